@@ -1,0 +1,52 @@
+#pragma once
+
+#include "compiler/module.hpp"
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace clarify::compiler {
+
+struct KernelCode;
+struct Specialization;
+class LoadedKernel;
+
+struct CompileRequest {
+  std::string source;
+  std::string options;             ///< As the user wrote them.
+  std::vector<SourceFile> headers; ///< The embedded headers of `clCompileProgram`.
+  bool link = true;                ///< Make an executable, as `clBuildProgram` does, rather than an object.
+};
+
+struct BuildResult {
+  enum class Status : std::uint8_t { Success, InvalidOptions, Failure };
+
+  Status status = Status::Failure;
+  std::string log;
+  Module module;
+  /// False when the result depends on more than the request: a header on disk, or `__TIME__` and its kin.
+  bool cacheable = false;
+};
+
+/// The boundary of the compiler library, which alone knows LLVM. Thread-safe; no exception crosses it.
+class Compiler {
+public:
+  virtual BuildResult compile(const CompileRequest& request) noexcept = 0;
+  virtual BuildResult link(std::span<const Module* const> inputs, const std::string& options) noexcept = 0;
+
+  /// A line per kernel for the build log: how widely it is vectorised, or which line prevents that.
+  virtual std::string describeVectorization(const Module& executable) noexcept = 0;
+  virtual KernelCode generate(const Module& executable, const Specialization& specialization) noexcept = 0;
+  /// Null, with the reason in `error`, if the code cannot be loaded.
+  virtual std::unique_ptr<LoadedKernel> load(const KernelCode& code, std::string& error) noexcept = 0;
+
+protected:
+  ~Compiler() = default;
+};
+
+} // namespace clarify::compiler
+
+/// The library's one exported symbol.
+extern "C" [[gnu::visibility("default")]] clarify::compiler::Compiler* clarifyCompiler();
