@@ -1,0 +1,9 @@
+add_library(clarify_test_device STATIC device.cpp)
+target_link_libraries(clarify_test_device PUBLIC OpenCL::OpenCL)
+target_compile_definitions(clarify_test_device PUBLIC
+  CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS
+  CL_USE_DEPRECATED_OPENCL_2_2_APIS)
+
+add_library(clarify_test_main STATIC main.cpp)
+target_link_libraries(clarify_test_main PUBLIC GTest::gmock)
+target_compile_definitions(clarify_test_main PRIVATE CLARIFY_VENDORS="${clarify_vendors}")
