@@ -9,10 +9,26 @@ llvm_map_components_to_libnames(llvm_archives ${LLVM_NATIVE_ARCH}CodeGen ${LLVM_
   OrcJIT Passes Linker BitWriter BitReader IRReader Coverage LTO Option WindowsDriver FrontendDriver FrontendHLSL
   FrontendOpenMP Plugins)
 
+add_subdirectory(library/packer)
+find_library(clarify_sleef sleef REQUIRED)
+find_file(clarify_libclc nvptx64--.bc PATHS /usr/lib/clc REQUIRED)
+set(built_ins ${CMAKE_CURRENT_BINARY_DIR}/built-ins.a)
+set(base_header ${clarify_llvm_root}/lib/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h)
+add_custom_command(OUTPUT ${built_ins} VERBATIM
+  COMMAND clarify-pack-built-ins ${built_ins} ${clarify_libclc} ${clarify_built_in_bitcode}
+  DEPENDS clarify-pack-built-ins ${clarify_libclc} clarify_built_in_bitcode ${clarify_built_in_bitcode})
+add_library(clarify_embedded_files STATIC library/embedded_files.cpp)
+target_include_directories(clarify_embedded_files SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(clarify_embedded_files PRIVATE CLARIFY_BASE_HEADER="${base_header}"
+                                                          CLARIFY_BUILT_INS="${built_ins}")
+set_source_files_properties(library/embedded_files.cpp PROPERTIES OBJECT_DEPENDS "${built_ins};${base_header}")
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/library/(packer/.*|embedded_files)\\.cpp$")
 add_library(clarify_compiler_objects OBJECT ${sources})
 target_include_directories(clarify_compiler_objects SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-target_link_libraries(clarify_compiler_objects PUBLIC ${clang_archives} ${llvm_archives} clarify_fmt)
+target_link_libraries(clarify_compiler_objects PUBLIC clarify_embedded_files ${clang_archives} ${llvm_archives}
+                                                      ${clarify_sleef} clarify_fmt)
 # Nearly all of a compilation's time is spent inside LLVM's archives, so more than -O1 here only slows our own build.
 target_compile_options(clarify_compiler_objects PRIVATE -O1)
 

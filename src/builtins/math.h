@@ -1,0 +1,27 @@
+/* What the maths functions have in common. Polynomials are minimax fits of relative error, lowest power first. */
+#pragma once
+
+#include "definitions.h"
+
+#define FMA __builtin_elementwise_fma
+#define ABS __builtin_elementwise_abs
+
+/* Adding this to a float of less than 2^22 rounds it to an integer, which is then in the low bits of the sum. */
+#define ROUNDER 0x1.8p23f
+
+#define POLYNOMIAL(x, ...)                                                                                             \
+  ({                                                                                                                   \
+    const __typeof__(x) coefficients[] = {__VA_ARGS__};                                                                \
+    const int count = sizeof coefficients / sizeof coefficients[0];                                                    \
+    __auto_type sum = coefficients[count - 1];                                                                         \
+    _Pragma("unroll") for (int power = count - 2; power >= 0; --power) sum = FMA(sum, x, coefficients[power]);         \
+    sum;                                                                                                               \
+  })
+
+/* Unlike clamp, this keeps a NaN. Each line is one instruction. */
+static inline float limit(float x, float low, float high) {
+  x = low > x ? low : x;
+  return high < x ? high : x;
+}
+
+static inline float withSignFlipped(float x, uint signBit) { return as_float(as_uint(x) ^ (signBit & 0x80000000)); }

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "compiler/compiler.hpp"
+#include "compiler/frontend/build_options.hpp"
+
+#include <llvm/IR/Module.h>
+
+namespace clarify::compiler {
+
+/// What Clang made of one source.
+struct Translation {
+  std::unique_ptr<llvm::Module> code; ///< Null if the source has errors.
+  std::vector<KernelInfo> kernels;
+  std::vector<SourceFile> sources;
+  bool readDisk = false;
+};
+
+/// The stack that `translate` needs. It refuses a source that would nest too deeply for that.
+inline constexpr unsigned translationStackBytes = 256 << 20;
+
+Translation translate(const CompileRequest& request, const CompileOptions& options, llvm::LLVMContext& context,
+                      llvm::raw_ostream& log);
+
+} // namespace clarify::compiler

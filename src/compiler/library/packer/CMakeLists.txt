@@ -1,0 +1,6 @@
+add_executable(clarify-pack-built-ins pack_built_ins.cpp ../host_conventions.cpp ../reachable.cpp ../signature.cpp)
+llvm_map_components_to_libnames(archives BitWriter IRReader Linker Object TransformUtils)
+target_include_directories(clarify-pack-built-ins SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(clarify-pack-built-ins PRIVATE ${archives})
+target_compile_options(clarify-pack-built-ins PRIVATE -O0)
+set_target_properties(clarify-pack-built-ins PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
