@@ -28,7 +28,9 @@ list(FILTER sources EXCLUDE REGEX "/library/(packer/.*|embedded_files)\\.cpp$")
 add_library(clarify_compiler_objects OBJECT ${sources})
 target_include_directories(clarify_compiler_objects SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
 target_link_libraries(clarify_compiler_objects PUBLIC clarify_embedded_files ${clang_archives} ${llvm_archives}
-                                                      ${clarify_sleef} clarify_fmt)
+                                                      clarify_fmt)
+# LLVM's package names Z3, which is unused and would bring a shared libstdc++. SLEEF is only ever found by name.
+target_link_options(clarify_compiler_objects PUBLIC LINKER:--no-as-needed,${clarify_sleef},--as-needed)
 # Nearly all of a compilation's time is spent inside LLVM's archives, so more than -O1 here only slows our own build.
 target_compile_options(clarify_compiler_objects PRIVATE -O1)
 
