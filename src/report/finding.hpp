@@ -23,6 +23,7 @@ struct Location {
   std::string text;    ///< The whole source line.
   std::string label;   ///< Printed after the caret: "element 8, but `index` has 8".
   CallSite callSite = CallSite::Unknown;
+  std::string function; ///< Of a host frame; the reporter fills it in.
 };
 
 /// One cause. Findings of the same check and kernel whose first locations agree are merged, adding up `count`.

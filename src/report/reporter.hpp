@@ -16,4 +16,17 @@ void submit(Finding finding);
 /// Counts a launch that ran on our device, for the closing line.
 void countLaunch();
 
+/// Counts a context made on our platform. A run without one has the verdict `unchecked`.
+void countContext();
+
+/// Submits the note for a failed call, which becomes an error if the process fails before `noteProgress`. One that is
+/// `vital` does so even if the process then exits with status 0.
+void submitLastFailure(Finding note, bool vital);
+
+/// The program has gone on working since the last failure.
+void noteProgress();
+
+/// The priority of the destructor function that completes the report. One with a greater number runs before it.
+inline constexpr int closingPriority = 101;
+
 } // namespace clarify::report

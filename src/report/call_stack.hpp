@@ -1,0 +1,44 @@
+#pragma once
+
+#include "report/finding.hpp"
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace clarify::report {
+
+/// A place in the host program, in a form that still has a meaning after the process has gone.
+struct Frame {
+  std::string path;          ///< Of an executable or a library, or of a Python source file.
+  std::uint64_t address = 0; ///< Of the instruction, as the executable or library numbers it.
+  unsigned line = 0;         ///< In the Python source file; 0 for native code.
+
+  auto operator<=>(const Frame&) const = default;
+};
+
+/// Innermost frame first.
+using CallStack = std::vector<Frame>;
+
+CallStack callStackOf(CallSite site);
+
+/// The stack of this thread's OpenCL call, without the frames of Clarify and the ICD loader.
+CallSite captureCallSite();
+
+/// From a signal handler: the stack of the code that was interrupted, whose first frame is `instruction`.
+CallSite captureInterruptedSite(std::uintptr_t instruction);
+
+/// While it lives, `currentCallSite()` on this thread answers `site` without looking at the stack.
+class KnownCallSite {
+public:
+  explicit KnownCallSite(CallSite site);
+  ~KnownCallSite();
+  KnownCallSite(const KnownCallSite&) = delete;
+  KnownCallSite& operator=(const KnownCallSite&) = delete;
+
+private:
+  CallSite outer_;
+};
+
+} // namespace clarify::report

@@ -1,0 +1,60 @@
+#include "report/journal.hpp"
+
+#include <fcntl.h>
+#include <nlohmann/json.hpp>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <system_error>
+
+namespace clarify::report {
+
+// NOLINTBEGIN(readability-identifier-naming): the library finds these functions by name.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, path, address, line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, role, file, line, column, text, label)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, check, severity, blame, kernel, message, detail, advice, locations)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, finding, stacks, timeNanoseconds)
+// NOLINTEND(readability-identifier-naming)
+
+JournalWriter::JournalWriter(const std::filesystem::path& folder) : path_(folder / "XXXXXX") {
+  int file = mkostemp(path_.data(), O_CLOEXEC);
+  if (file < 0)
+    throw std::system_error(errno, std::generic_category(), folder);
+  // Space is claimed now: a store to a hole on a full disk would kill the program with SIGBUS.
+  int error = posix_fallocate(file, 0, sizeof(Tally));
+  void* memory = error == 0 ? mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+  error = error != 0 ? error : errno;
+  close(file);
+  if (memory == MAP_FAILED)
+    throw std::system_error(error, std::generic_category(), path_);
+  tally_.reset(static_cast<Tally*>(memory), [](Tally* tally) { munmap(tally, sizeof(Tally)); });
+}
+
+// Entries are CBOR, whose strings are bytes: source text and paths need not be UTF-8.
+bool JournalWriter::append(const Entry& entry) {
+  std::vector<std::uint8_t> bytes = nlohmann::json::to_cbor(entry);
+  int file = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  if (file < 0)
+    return false;
+  bool whole = pwrite(file, bytes.data(), bytes.size(), static_cast<off_t>(sizeBytes_)) == std::ssize(bytes);
+  close(file);
+  sizeBytes_ += whole ? bytes.size() : 0;
+  return whole;
+}
+
+std::optional<Journal> readJournal(const std::filesystem::path& path) {
+  Journal journal;
+  std::ifstream file(path, std::ios::binary);
+  if (!file.read(reinterpret_cast<char*>(journal.tally.get()), sizeof(Tally)))
+    return std::nullopt;
+  while (journal.entries.size() < maxEntries) {
+    auto entry = nlohmann::json::from_cbor(file, /*strict=*/false, /*allow_exceptions=*/false);
+    if (!entry.is_object())
+      break;
+    journal.entries.push_back(entry.get<Entry>());
+  }
+  return journal;
+}
+
+} // namespace clarify::report

@@ -1,0 +1,130 @@
+#include "report/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace clarify::report {
+namespace {
+
+constexpr std::size_t maxFramesShown = 4;
+
+Finding symbolize(const Entry& entry, Symbolizer& symbolizer) {
+  Finding finding = entry.finding;
+  finding.locations.clear();
+  for (std::size_t index = 0; index < entry.stacks.size(); ++index) {
+    const Location& location = entry.finding.locations.at(index);
+    if (!location.file.empty()) {
+      finding.locations.push_back(location);
+      continue;
+    }
+    const std::vector<Location>& frames = symbolizer.resolve(entry.stacks[index]);
+    for (std::size_t depth = 0; depth < std::min(frames.size(), maxFramesShown); ++depth) {
+      Location& frame = finding.locations.emplace_back(frames[depth]);
+      frame.role = depth == 0 ? location.role : callerRole;
+      frame.label = depth == 0 ? location.label : "";
+    }
+  }
+  return finding;
+}
+
+bool gaveUp(const Tally& tally, Progress program) {
+  switch (tally.exit) {
+  case Tally::Exit::Failure: return true;
+  case Tally::Exit::Success: return tally.lastFailureIsVital;
+  case Tally::Exit::Unknown: return program == Progress::Failed;
+  }
+  return false;
+}
+
+/// The more severe account of a cause replaces the other: a note on a failed call becomes an error once the program
+/// depends on it.
+std::vector<Finding> merge(std::multimap<std::int64_t, Finding> byTime) {
+  std::unordered_map<std::string, Finding*> causes;
+  for (auto& [time, finding] : byTime) {
+    auto [cause, isNew] = causes.try_emplace(causeOf(finding), &finding);
+    if (isNew)
+      continue;
+    Finding* absorbed = &finding;
+    if (finding.severity > cause->second->severity)
+      std::swap(absorbed, cause->second);
+    else if (finding.severity == cause->second->severity)
+      cause->second->count += finding.count;
+    absorbed->count = 0;
+  }
+  std::vector<Finding> merged;
+  for (auto& [time, finding] : byTime)
+    if (finding.count != 0)
+      merged.push_back(std::move(finding));
+  return merged;
+}
+
+} // namespace
+
+std::size_t Report::count(Severity severity) const {
+  return std::count_if(findings.begin(), findings.end(), [&](auto& finding) { return finding.severity == severity; });
+}
+
+Verdict Report::verdict() const {
+  for (Severity severity : {Severity::Error, Severity::Warning})
+    for (const Finding& finding : findings)
+      if (finding.severity == severity && finding.blame != Blame::Nobody)
+        return finding.blame == Blame::Host     ? Verdict::Host
+               : finding.blame == Blame::Kernel ? Verdict::Kernel
+                                                : Verdict::Driver;
+  if (!reached)
+    return Verdict::Unchecked;
+  return notChecked.empty() ? Verdict::Clean : Verdict::Inconclusive;
+}
+
+Report gather(std::span<const Journal> journals, Progress program, Symbolizer& symbolizer) {
+  Report report;
+  std::multimap<std::int64_t, Finding> byTime;
+  std::uint64_t lost = 0;
+  for (const Journal& journal : journals) {
+    const Tally& tally = *journal.tally;
+    report.reached |= tally.contexts != 0;
+    report.launches += tally.launches;
+    lost += tally.lostFindings;
+    for (std::size_t index = 0; index < journal.entries.size(); ++index) {
+      Finding finding = symbolize(journal.entries[index], symbolizer);
+      finding.count = std::max<std::uint64_t>(tally.counts[index], 1);
+      if (tally.lastFailure == index + 1 && gaveUp(tally, program)) {
+        finding.severity = Severity::Error;
+        finding.detail = "the program gave up after this call";
+      }
+      byTime.emplace(journal.entries[index].timeNanoseconds, std::move(finding));
+    }
+  }
+  report.findings = merge(std::move(byTime));
+  if (lost != 0)
+    report.notChecked.push_back(fmt::format("{} more findings could not be recorded", lost));
+  return report;
+}
+
+std::string causeOf(const Finding& finding) {
+  std::string cause = fmt::format("{}\n{}\n", static_cast<int>(finding.check), finding.kernel);
+  if (finding.locations.empty())
+    return cause + finding.message;
+  const Location& place = finding.locations.front();
+  // Without a line, one function may hold many causes.
+  bool vague = place.line == 0 && place.callSite == CallSite::Unknown;
+  return cause + fmt::format("{}\n{}:{}:{}\n{}", place.file, place.line, place.column,
+                             static_cast<std::uint32_t>(place.callSite), vague ? finding.message : place.text);
+}
+
+std::string_view nameOf(Severity severity) {
+  return std::array{"note", "warning", "error"}.at(static_cast<std::size_t>(severity));
+}
+
+std::string_view nameOf(Blame blame) {
+  return std::array{"nobody", "host", "kernel", "driver"}.at(static_cast<std::size_t>(blame));
+}
+
+std::string_view nameOf(Verdict verdict) {
+  return std::array{"host", "kernel", "driver", "clean", "inconclusive", "unchecked"}.at(
+      static_cast<std::size_t>(verdict));
+}
+
+} // namespace clarify::report

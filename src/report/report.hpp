@@ -1,0 +1,39 @@
+#pragma once
+
+#include "report/journal.hpp"
+#include "report/symbolizer.hpp"
+
+#include <span>
+#include <string_view>
+
+namespace clarify::report {
+
+enum class Verdict : std::uint8_t { Host, Kernel, Driver, Clean, Inconclusive, Unchecked };
+
+/// The role of a location that is a calling frame of the one before it.
+inline constexpr std::string_view callerRole = "called from";
+
+/// The outcome of a run, over all its processes.
+struct Report {
+  std::vector<Finding> findings; ///< Merged and symbolised, earliest first.
+  std::vector<std::string> notChecked;
+  std::uint64_t launches = 0;
+  bool reached = false; ///< Some process made a context.
+
+  std::size_t count(Severity severity) const;
+  Verdict verdict() const;
+};
+
+enum class Progress : std::uint8_t { Running, Succeeded, Failed };
+
+/// `program` stands in for the exit of those processes that did not record their own.
+Report gather(std::span<const Journal> journals, Progress program, Symbolizer& symbolizer);
+
+/// Equal for findings that have one cause.
+std::string causeOf(const Finding& finding);
+
+std::string_view nameOf(Severity severity);
+std::string_view nameOf(Blame blame);
+std::string_view nameOf(Verdict verdict);
+
+} // namespace clarify::report

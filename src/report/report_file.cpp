@@ -1,0 +1,66 @@
+#include "report/report_file.hpp"
+
+#include "report/json_format.hpp"
+#include "report/text_format.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <system_error>
+
+namespace clarify::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void failToWrite(const std::string& path, int error) {
+  throw std::system_error(error, std::generic_category(), fmt::format("cannot write the report {}", path));
+}
+
+/// A link or a pipe is written through, since renaming over it would destroy it.
+bool isReplaceable(const fs::path& path) {
+  std::error_code ignored;
+  fs::file_status status = fs::symlink_status(path, ignored);
+  return !fs::exists(status) || fs::is_regular_file(status);
+}
+
+void writeFile(const std::string& path, const std::string& text) {
+  std::string draft = isReplaceable(path) ? fmt::format("{}.{}.tmp", path, getpid()) : path;
+  std::ofstream file(draft, std::ios::binary);
+  file << text;
+  file.close();
+  if (file && (draft == path || std::rename(draft.c_str(), path.c_str()) == 0))
+    return;
+  int error = errno;
+  if (draft != path)
+    unlink(draft.c_str());
+  failToWrite(path, error);
+}
+
+} // namespace
+
+void requireWritable(const std::string& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored))
+    failToWrite(path, EISDIR);
+  if (fs::exists(path, ignored) && access(path.c_str(), W_OK) != 0)
+    failToWrite(path, errno);
+  if (isReplaceable(path) && access((fs::path(path).parent_path() / ".").c_str(), W_OK) != 0)
+    failToWrite(path, errno);
+}
+
+bool writeReportFiles(const Report& report, std::span<const std::string> paths) {
+  bool written = true;
+  for (const std::string& path : paths) {
+    try {
+      writeFile(path, formatJson(report));
+    } catch (const std::system_error& error) {
+      printToStderr(fmt::format("clarify: {}\n", printable(error.what())));
+      written = false;
+    }
+  }
+  return written;
+}
+
+} // namespace clarify::report
