@@ -1,0 +1,6 @@
+add_executable(clarify_command command_line.cpp main.cpp program.cpp run_folder.cpp)
+set_target_properties(clarify_command PROPERTIES OUTPUT_NAME clarify)
+target_compile_definitions(clarify_command PRIVATE CLARIFY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(clarify_command PRIVATE clarify_report)
+target_link_options(clarify_command PRIVATE -static-libstdc++)
+install(TARGETS clarify_command DESTINATION bin)

@@ -1,0 +1,65 @@
+#include "cli/run_folder.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <system_error>
+
+namespace clarify::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path installedLibrary(const char* name) {
+  fs::path path = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/clarify" / name;
+  if (!fs::exists(path))
+    throw std::runtime_error(fmt::format("{} is missing; keep bin/ and lib/ of Clarify together", path.string()));
+  return path;
+}
+
+void setVariable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+
+} // namespace
+
+RunFolder::RunFolder() {
+  const char* temporary = std::getenv("TMPDIR");
+  fs::path parent = fs::absolute(temporary != nullptr && *temporary != 0 ? temporary : "/tmp");
+  std::string name = parent / "clarify-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr)
+    throw std::system_error(errno, std::generic_category(),
+                            fmt::format("cannot make a folder in {} (set TMPDIR to another)", parent.string()));
+  path_ = name;
+}
+
+RunFolder::~RunFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+void RunFolder::enter(const report::Settings& settings) const {
+  fs::path platform = installedLibrary("libclarify.so");
+  fs::create_directory(path_ / "vendors");
+  fs::create_directory(path_ / "journals");
+  if (!(std::ofstream(path_ / "vendors/clarify.icd") << platform.string() << '\n' << std::flush))
+    throw std::system_error(errno, std::generic_category(), fmt::format("cannot write in {}", path_.string()));
+
+  // Khronos's and NVIDIA's loaders need the final slash.
+  setVariable("OCL_ICD_VENDORS", path_ / "vendors/");
+  for (const char* name : {"OCL_ICD_FILENAMES", "OCL_ICD_DEFAULT_PLATFORM", "CLARIFY_REPORT"})
+    unsetenv(name);
+  setVariable(report::journalVariable, path_ / "journals");
+  setVariable("CLARIFY_CHECKS", listChecks(settings.checks));
+  setVariable("CLARIFY_ANY_DEVICE_TYPE", "1");
+}
+
+std::vector<report::Journal> RunFolder::readJournals() const {
+  std::vector<report::Journal> journals;
+  std::error_code ignored;
+  for (const fs::directory_entry& file : fs::directory_iterator(path_ / "journals", ignored))
+    if (auto journal = report::readJournal(file))
+      journals.push_back(std::move(*journal));
+  return journals;
+}
+
+} // namespace clarify::cli
