@@ -13,15 +13,15 @@ add_subdirectory(library/packer)
 find_library(clarify_sleef sleef REQUIRED)
 find_file(clarify_libclc nvptx64--.bc PATHS /usr/lib/clc REQUIRED)
 set(built_ins ${CMAKE_CURRENT_BINARY_DIR}/built-ins.a)
-set(base_header ${clarify_llvm_root}/lib/clang/${LLVM_VERSION_MAJOR}/include/opencl-c-base.h)
+set(clang_headers ${clarify_llvm_root}/lib/clang/${LLVM_VERSION_MAJOR}/include)
 add_custom_command(OUTPUT ${built_ins} VERBATIM
   COMMAND clarify-pack-built-ins ${built_ins} ${clarify_libclc} ${clarify_built_in_bitcode}
   DEPENDS clarify-pack-built-ins ${clarify_libclc} clarify_built_in_bitcode ${clarify_built_in_bitcode})
 add_library(clarify_embedded_files STATIC library/embedded_files.cpp)
 target_include_directories(clarify_embedded_files SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_compile_definitions(clarify_embedded_files PRIVATE CLARIFY_BASE_HEADER="${base_header}"
+target_compile_definitions(clarify_embedded_files PRIVATE CLARIFY_CLANG_HEADERS="${clang_headers}"
                                                           CLARIFY_BUILT_INS="${built_ins}")
-set_source_files_properties(library/embedded_files.cpp PROPERTIES OBJECT_DEPENDS "${built_ins};${base_header}")
+set_source_files_properties(library/embedded_files.cpp PROPERTIES OBJECT_DEPENDS ${built_ins})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/library/(packer/.*|embedded_files)\\.cpp$")

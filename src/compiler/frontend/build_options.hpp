@@ -14,6 +14,8 @@ struct CompileOptions {
   bool uniformGroups = false;
   bool parameterInfo = false;
   bool finiteMath = false;
+  /// Parse the header that declares every built-in, which takes 50 times as long as declaring them on demand.
+  bool declareAllBuiltIns = false;
   std::vector<std::string> includeDirectories;
   std::vector<std::string> clangArguments; ///< Macros, warnings and whatever else Clang takes as it is.
 };

@@ -28,9 +28,9 @@ void addDiagnostics(Arguments& arguments) {
 void addLanguage(Arguments& arguments, unsigned version) {
   arguments.insert(arguments.end(),
                    {"-x", "cl", fmt::format("-cl-std=CL{}.{}", version / 100, version % 100 / 10),
-                    "-finclude-default-header", "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc",
-                    "-internal-isystem", builtInHeaderDirectory, "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1",
-                    "-D__CLARIFY__=1", "-U__SPIR__", "-U__SPIR", "-U__SPIR64__", "-U__SPIR64"});
+                    "-finclude-default-header", "-nostdsysteminc", "-nobuiltininc", "-internal-isystem",
+                    builtInHeaderDirectory, "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__=1", "-D__CLARIFY__=1",
+                    "-U__SPIR__", "-U__SPIR", "-U__SPIR64__", "-U__SPIR64"});
 
   std::string enabled = "-cl-ext=-all";
   for (const language::NamedVersion& extension : language::extensions) {
@@ -53,6 +53,8 @@ Arguments clangArguments(const CompileOptions& options) {
   addCodeShape(arguments);
   addDiagnostics(arguments);
   addLanguage(arguments, options.languageVersion);
+  if (!options.declareAllBuiltIns)
+    arguments.emplace_back("-fdeclare-opencl-builtins");
   if (options.finiteMath)
     arguments.insert(arguments.end(), {"-U__FINITE_MATH_ONLY__", "-D__FINITE_MATH_ONLY__=1"});
   arguments.insert(arguments.end(), options.clangArguments.begin(), options.clangArguments.end());

@@ -4,7 +4,7 @@
 
 namespace clarify::compiler {
 
-/// Where Clang looks for `opencl-c-base.h`. The folder exists only in memory.
+/// Where Clang looks for its OpenCL headers. The folder exists only in memory.
 inline constexpr const char* builtInHeaderDirectory = "/<built-in>";
 
 /// The `-cc1` command line that compiles `mainSourceName`.

@@ -1,6 +1,7 @@
 #include "compiler/frontend/frontend.hpp"
 
 #include "compiler/frontend/executable.hpp"
+#include "compiler/frontend/sheltered_run.hpp"
 #include "compiler/frontend/translation.hpp"
 #include "compiler/library/library.hpp"
 
@@ -10,8 +11,8 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/Support/thread.h>
 
 namespace clarify::compiler {
 namespace {
@@ -35,6 +36,11 @@ void logDiagnostics(llvm::LLVMContext& context, llvm::raw_ostream& log) {
 }
 
 void finish(llvm::Module& code, bool executable, BuildResult& result) {
+  // Reading invalid code back would end the process.
+  if (llvm::raw_string_ostream log(result.log); llvm::verifyModule(code, &log)) {
+    log << "error: Clang made invalid code of this program\n";
+    return;
+  }
   if (executable) {
     if (llvm::Error error = finishExecutable(code, result.module)) {
       result.log += llvm::toString(std::move(error)) + "\n";
@@ -57,11 +63,17 @@ bool dependsOnSurroundings(llvm::StringRef text) {
   return text.contains("__TIME") || text.contains("__DATE__") || text.contains("__has_include");
 }
 
-void compile(const CompileRequest& request, const CompileOptions& options, BuildResult& result) {
+void compile(const CompileRequest& request, CompileOptions options, BuildResult& result) {
   llvm::raw_string_ostream log(result.log);
   llvm::LLVMContext context;
   logDiagnostics(context, log);
   Translation translation = translate(request, options, context, log);
+  // A built-in is declared on demand only if no function has its name, so the program's overload hid all the others.
+  if (translation.overloadsBuiltIn) {
+    result.log.clear();
+    options.declareAllBuiltIns = true;
+    translation = translate(request, options, context, log);
+  }
   if (!translation.code)
     return;
 
@@ -135,10 +147,10 @@ void link(std::span<const Module* const> inputs, const LinkOptions& options, Bui
   finish(code, !options.createLibrary, result);
 }
 
-/// The caller may be a thread with very little stack.
-BuildResult onLargeStack(llvm::function_ref<void(BuildResult&)> build) {
+BuildResult buildSheltered(llvm::function_ref<void(BuildResult&)> build) {
   BuildResult result;
-  llvm::thread(std::optional(translationStackBytes), [&] { build(result); }).join();
+  if (!runSheltered([&] { build(result); }))
+    return {.log = result.log + "error: Clang crashed on this program, or ran out of stack\n"};
   return result;
 }
 
@@ -148,14 +160,14 @@ BuildResult compileSource(const CompileRequest& request) {
   llvm::Expected<CompileOptions> options = parseCompileOptions(request.options);
   if (!options)
     return invalidOptions(options.takeError());
-  return onLargeStack([&](BuildResult& result) { compile(request, *options, result); });
+  return buildSheltered([&](BuildResult& result) { compile(request, *options, result); });
 }
 
 BuildResult linkModules(std::span<const Module* const> inputs, const std::string& options) {
   llvm::Expected<LinkOptions> parsed = parseLinkOptions(options);
   if (!parsed)
     return invalidOptions(parsed.takeError());
-  return onLargeStack([&](BuildResult& result) { link(inputs, *parsed, result); });
+  return buildSheltered([&](BuildResult& result) { link(inputs, *parsed, result); });
 }
 
 } // namespace clarify::compiler

@@ -2,7 +2,9 @@
 
 #include "compiler/frontend/clang_arguments.hpp"
 #include "compiler/frontend/kernel_info.hpp"
+#include "compiler/frontend/source_limits.hpp"
 #include "compiler/frontend/source_text.hpp"
+#include "compiler/library/built_ins.hpp"
 #include "compiler/library/embedded_files.hpp"
 
 #include <clang/AST/Attr.h>
@@ -40,6 +42,8 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> overlayRequest(const CompileRequ
   files->pushOverlay(memory);
   memory->addFile(llvm::Twine(builtInHeaderDirectory) + "/opencl-c-base.h", 0,
                   llvm::MemoryBuffer::getMemBuffer(embeddedBaseHeader()));
+  memory->addFile(llvm::Twine(builtInHeaderDirectory) + "/opencl-c.h", 0,
+                  llvm::MemoryBuffer::getMemBuffer(embeddedFullHeader()));
   memory->addFile(mainSourceName, 0, llvm::MemoryBuffer::getMemBufferCopy(normalizeSource(request.source)));
   for (const SourceFile& header : request.headers)
     if (!header.name.empty())
@@ -47,72 +51,59 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> overlayRequest(const CompileRequ
   return files;
 }
 
-/// Ends the source before Clang's recursion over it could exhaust the stack. The parser recurses once per level of
-/// nesting, and later phases once per operator of an expression.
-class NestingLimit {
-public:
-  explicit NestingLimit(clang::DiagnosticsEngine& diagnostics) : diagnostics_(diagnostics) {}
+bool isAllZeros(const clang::Stmt* initializer) {
+  if (const auto* literal = llvm::dyn_cast<clang::IntegerLiteral>(initializer))
+    return literal->getValue().isZero();
+  return llvm::isa<clang::RecoveryExpr, clang::InitListExpr>(initializer) &&
+         llvm::all_of(initializer->children(), isAllZeros);
+}
 
-  void operator()(const clang::Token& token) {
-    if (token.isOneOf(clang::tok::semi, clang::tok::l_brace))
-      operators_ = 0;
-    if (token.is(clang::tok::l_brace) || token.is(clang::tok::semi))
-      inInitializer_ = token.is(clang::tok::l_brace) && (inInitializer_ || afterEqual_);
-    afterEqual_ = token.is(clang::tok::equal);
-    if (token.is(clang::tok::comma) && inInitializer_)
-      operators_ = 0;
-    else if (clang::tok::getPunctuatorSpelling(token.getKind()))
-      ++operators_;
+/// Clang gives up on `event_t events[2] = {0, 0}` without a word, and its code generator then crashes.
+void repairNullEvents(clang::VarDecl& variable) {
+  clang::ASTContext& context = variable.getASTContext();
+  if (variable.hasInit() && variable.getInit()->containsErrors() &&
+      context.getBaseElementType(variable.getType())->isEventT() && isAllZeros(variable.getInit()))
+    variable.setInit(new (context) clang::ImplicitValueInitExpr(variable.getType()));
+}
 
-    if (!exceeded_ && (operators_ > maxOperators || stackUsedBytes() > translationStackBytes / 8)) {
-      exceeded_ = true;
-      diagnostics_.Report(token.getLocation(),
-                          diagnostics_.getCustomDiagID(clang::DiagnosticsEngine::Fatal,
-                                                       "this statement is nested too deeply, or has more than %0 "
-                                                       "operators and brackets"))
-          << maxOperators;
-    }
-    // A fatal error only silences the parser. The token is the parser's own, so this stops it.
-    if (exceeded_)
-      const_cast<clang::Token&>(token).setKind(clang::tok::eof);
-  }
-
-private:
-  static constexpr unsigned maxOperators = 100'000;
-
-  static std::uintptr_t stackPosition() { return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)); }
-  std::intptr_t stackUsedBytes() const { return static_cast<std::intptr_t>(stackStart_ - stackPosition()); }
-
-  clang::DiagnosticsEngine& diagnostics_;
-  std::uintptr_t stackStart_ = stackPosition();
-  unsigned operators_ = 0;
-  bool afterEqual_ = false;
-  bool inInitializer_ = false;
-  bool exceeded_ = false;
+struct UserFunctions {
+  std::vector<const clang::FunctionDecl*> kernels;
+  std::vector<const clang::FunctionDecl*> overloadsOfBuiltIns;
 };
 
-/// Sees each function definition before the code generator does.
-class DefinitionCollector : public clang::ASTConsumer {
+/// Sees each of the program's functions before the code generator does.
+class FunctionCollector : public clang::ASTConsumer {
 public:
-  explicit DefinitionCollector(std::vector<const clang::FunctionDecl*>& kernels) : kernels_(kernels) {}
+  explicit FunctionCollector(UserFunctions& functions) : functions_(functions) {}
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl* declaration : group) {
       auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-      if (!function || !function->doesThisDeclarationHaveABody())
+      if (!function ||
+          function->getASTContext().getSourceManager().isInSystemHeader(function->getFirstDecl()->getLocation()))
         continue;
-      const bool isKernel = function->hasAttr<clang::DeviceKernelAttr>();
-      if (isKernel)
-        kernels_.push_back(function);
-      // C99 would leave these two without any code.
-      if (function->isInlineSpecified() && (isKernel || function->hasAttr<clang::NoInlineAttr>()))
-        function->setInlineSpecified(false);
+      if (function->hasAttr<clang::OverloadableAttr>() && isBuiltInName(function->getName()))
+        functions_.overloadsOfBuiltIns.push_back(function);
+      if (function->doesThisDeclarationHaveABody())
+        prepareDefinition(*function);
     }
     return true;
   }
 
 private:
-  std::vector<const clang::FunctionDecl*>& kernels_;
+  void prepareDefinition(clang::FunctionDecl& function) {
+    const bool isKernel = function.hasAttr<clang::DeviceKernelAttr>();
+    if (isKernel)
+      functions_.kernels.push_back(&function);
+    // C99 would leave these two without any code.
+    if (function.isInlineSpecified() && (isKernel || function.hasAttr<clang::NoInlineAttr>()))
+      function.setInlineSpecified(false);
+    for (clang::Decl* local : function.decls())
+      if (auto* variable = llvm::dyn_cast<clang::VarDecl>(local))
+        repairNullEvents(*variable);
+  }
+
+  UserFunctions& functions_;
 };
 
 std::vector<SourceFile> userSources(const clang::SourceManager& sources) {
@@ -136,21 +127,29 @@ public:
 
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef file) override {
-    clang.getPreprocessor().setTokenWatcher(NestingLimit(clang.getDiagnostics()));
+    clang.getPreprocessor().setTokenWatcher(SourceLimits(clang.getDiagnostics()));
     auto generator = clang::CreateLLVMCodeGen(clang, file, context_);
     generator_ = generator.get();
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<DefinitionCollector>(kernels_));
+    consumers.push_back(std::make_unique<FunctionCollector>(functions_));
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
+  llvm::Function* codeOf(const clang::FunctionDecl* function) {
+    return generator_->GetModule()->getFunction(generator_->GetMangledName(function));
+  }
+
   void EndSourceFileAction() override {
+    result_.overloadsBuiltIn = !functions_.overloadsOfBuiltIns.empty();
     if (getCompilerInstance().getDiagnostics().hasErrorOccurred())
       return;
-    for (const clang::FunctionDecl* kernel : kernels_)
-      if (const llvm::Function* function = generator_->GetModule()->getFunction(generator_->GetMangledName(kernel)))
+    for (const clang::FunctionDecl* kernel : functions_.kernels)
+      if (const llvm::Function* function = codeOf(kernel))
         result_.kernels.push_back(describeKernel(*kernel, *function));
+    for (const clang::FunctionDecl* overload : functions_.overloadsOfBuiltIns)
+      if (llvm::Function* function = codeOf(overload))
+        function->addFnAttr(llvm::Attribute::NoBuiltin);
     result_.sources = userSources(getCompilerInstance().getSourceManager());
     result_.code = generator_->ReleaseModule();
   }
@@ -158,7 +157,7 @@ private:
   llvm::LLVMContext& context_;
   Translation& result_;
   clang::CodeGenerator* generator_ = nullptr;
-  std::vector<const clang::FunctionDecl*> kernels_;
+  UserFunctions functions_;
 };
 
 std::shared_ptr<clang::CompilerInvocation> makeInvocation(const CompileOptions& options, llvm::raw_ostream& log) {

@@ -13,11 +13,10 @@ struct Translation {
   std::vector<KernelInfo> kernels;
   std::vector<SourceFile> sources;
   bool readDisk = false;
+  bool overloadsBuiltIn = false;
 };
 
-/// The stack that `translate` needs. It refuses a source that would nest too deeply for that.
-inline constexpr unsigned translationStackBytes = 256 << 20;
-
+/// Needs the stack of `runSheltered`, and refuses a source that would nest too deeply for that.
 Translation translate(const CompileRequest& request, const CompileOptions& options, llvm::LLVMContext& context,
                       llvm::raw_ostream& log);
 

@@ -119,11 +119,12 @@ Declarations expandInPlace(llvm::Module& module) {
 
 } // namespace
 
+bool isBuiltInName(llvm::StringRef name) { return findExpansion(name) || bitcodeByName().contains(name); }
+
 bool isBuiltIn(const llvm::Function& declaration) {
   const std::string name = parseSignature(declaration.getName()).name;
-  // A program may declare a function of its own with a built-in's name, and then forget to define it.
   const bool hasBuiltInLinkage = name != declaration.getName() || name == "printf" || name.starts_with("__");
-  return hasBuiltInLinkage && (findExpansion(name) || bitcodeByName().contains(name));
+  return hasBuiltInLinkage && !declaration.hasFnAttribute(llvm::Attribute::NoBuiltin) && isBuiltInName(name);
 }
 
 llvm::Error linkBuiltIns(llvm::Module& module) {

@@ -4,7 +4,9 @@
 
 namespace clarify::compiler {
 
-/// Whether the device has a built-in of this function's name.
+bool isBuiltInName(llvm::StringRef name);
+
+/// False for a program's own function with a built-in's name, which has no mangling or is marked `nobuiltin`.
 bool isBuiltIn(const llvm::Function& declaration);
 
 /// Gives each call of a built-in its code, and links in what that needs of the embedded library.

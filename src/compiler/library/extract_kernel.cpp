@@ -29,7 +29,8 @@ llvm::Error keepOnlyKernel(llvm::Module& module, llvm::StringRef kernelName) {
     if (auto* function = llvm::dyn_cast<llvm::Function>(&global))
       function->deleteBody();
     else
-      global.dropAllReferences();
+      llvm::cast<llvm::GlobalVariable>(global).setInitializer(nullptr);
+    global.setLinkage(llvm::GlobalValue::ExternalLinkage);
   }
   if (llvm::Error error = module.materializeAll())
     return error;
