@@ -203,7 +203,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     args = parse_arguments()
     comparison = Comparison(Recipe(args.size, args.dialect), args.variants, args.reference)
-    batches = [list(args.seeds[start:start + SEEDS_PER_PROCESS]) for start in range(0, len(args.seeds), SEEDS_PER_PROCESS)]
+    seeds = list(args.seeds)
+    batches = [seeds[start:start + SEEDS_PER_PROCESS] for start in range(0, len(seeds), SEEDS_PER_PROCESS)]
     failures = []
     with ThreadPoolExecutor(args.jobs) as pool:
         for batch_failures in pool.map(comparison.failures, batches):

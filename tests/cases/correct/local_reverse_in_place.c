@@ -1,0 +1,28 @@
+/* Each group reverses a tile in local memory: read, barrier, write. Half of the tile comes out
+ * unreversed, as if the read had been moved to after the barrier.
+ * expect: none
+ * driver: pocl-7.1 wrong-result */
+#include "case.h"
+
+enum { N = 64, GROUP = 16 };
+
+int main(void) {
+  Env env = open_env();
+  cl_int in[N], out[N];
+  for (int i = 0; i < N; i++)
+    in[i] = i * 7 % 23 + 1, out[i] = -1;
+  cl_mem in_mem = make_buffer(&env, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, sizeof in, in);
+  cl_mem out_mem = make_buffer(&env, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof out, out);
+  cl_kernel kernel = build_kernel(&env, "reverse", "");
+  CHECK(clSetKernelArg(kernel, 0, sizeof in_mem, &in_mem));
+  CHECK(clSetKernelArg(kernel, 1, sizeof out_mem, &out_mem));
+
+  size_t global = N, local = GROUP;
+  CHECK(clEnqueueNDRangeKernel(env.queue, kernel, 1, NULL, &global, &local, 0, NULL, NULL));
+  CHECK(clEnqueueReadBuffer(env.queue, out_mem, CL_TRUE, 0, sizeof out, out, 0, NULL, NULL));
+
+  size_t wrong = 0;
+  for (int i = 0; i < N; i++)
+    wrong += out[i] != in[i - i % GROUP + GROUP - 1 - i % GROUP];
+  return outcome(wrong, N);
+}

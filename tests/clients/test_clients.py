@@ -1,0 +1,51 @@
+"""Unmodified programs from Debian give right results under the command, and no finding."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+PIGLIT = next(Path("/usr/lib").glob("*/piglit"))
+PIGLIT_API = ["create-buffer", "create-context", "create-kernel", "create-program-with-binary", "enqueue-copy-buffer",
+              "enqueue-copy-buffer-rect", "enqueue-fill-buffer", "enqueue-map-buffer", "enqueue-read_write-buffer",
+              "get-event-info", "get-kernel-arg-info", "get-mem-object-info", "link-program", "set-kernel-arg"]
+PIGLIT_KERNELS = ["calls-struct", "constant-load", "for-loop", "get-global-id", "global-offset", "i32-stack-array",
+                  "image-read-2d", "local-memory", "program-scope-arrays", "pyrit-wpa-psk", "switch-case",
+                  "vector-conversion"]
+PIGLIT_PASS = 'PIGLIT: {"result": "pass" }'
+
+
+def test_clinfo_gets_an_answer_to_every_query(workspace):
+    run = workspace.clarify("clinfo")
+    run.assert_clean()
+    assert re.search(r"Platform Name +Clarify", run.stdout)
+    assert not re.findall(r"<.*(?:error|size mismatch).*>", run.stdout)
+
+
+@pytest.mark.parametrize("checks", ["all", "none"])
+def test_pyopencl(workspace, checks):
+    script = Path(__file__).with_name("pyopencl_algorithms.py")
+    run = workspace.clarify("--checks", checks, "/usr/bin/python3", script, timeout=400)
+    assert (run.status, run.stdout) == (0, "right on Clarify\n"), run.stderr
+    assert not run.faults
+
+
+def test_clblast_axpy(workspace):
+    run = workspace.clarify("clblast_test_xaxpy", timeout=400)
+    run.assert_clean()
+    assert sum(map(int, re.findall(r"(\d+) test\(s\) passed", run.stdout))) > 100
+    assert set(re.findall(r"(\d+) test\(s\) failed", run.stdout)) == {"0"}
+
+
+@pytest.mark.parametrize("name", PIGLIT_API)
+def test_piglit_api(workspace, name):
+    """These make invalid calls on purpose, so only their own verdict counts."""
+    run = workspace.clarify(PIGLIT / f"bin/cl-api-{name}")
+    assert PIGLIT_PASS in run.stdout, run.stdout + run.stderr
+
+
+@pytest.mark.parametrize("name", PIGLIT_KERNELS)
+def test_piglit_kernels(workspace, name):
+    run = workspace.clarify(PIGLIT / "bin/cl-program-tester", PIGLIT / f"tests/cl/program/execute/{name}.cl")
+    run.assert_clean()
+    assert PIGLIT_PASS in run.stdout
