@@ -21,7 +21,7 @@ FLOATING(float)
 FLOATING(double)
 
 float OVERLOAD ldexp(float x, int exponent) {
-  const long biased = __builtin_elementwise_min(__builtin_elementwise_max(exponent, -300), 300) + 1023;
+  const long biased = MIN(MAX(exponent, -300), 300) + 1023;
   return x * as_double(biased << 52);
 }
 

@@ -16,6 +16,12 @@
 /* Keeps the branch, which a gang skips unless one of its lanes takes it. */
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 
+#define FMA __builtin_elementwise_fma
+#define ABS __builtin_elementwise_abs
+#define FLOOR __builtin_elementwise_floor
+#define MIN __builtin_elementwise_min
+#define MAX __builtin_elementwise_max
+
 #define FOR_INTEGERS(DEFINE)                                                                                           \
   DEFINE(char) DEFINE(uchar) DEFINE(short) DEFINE(ushort) DEFINE(int) DEFINE(uint) DEFINE(long) DEFINE(ulong)
 #define FOR_SCALARS(DEFINE) FOR_INTEGERS(DEFINE) DEFINE(half) DEFINE(float) DEFINE(double)

@@ -26,19 +26,19 @@ static float exp2NearZero(float r) {
 }
 
 float OVERLOAD exp(float x) {
-  x = limit(x, -105, 89);
+  x = limit(x, -105.0f, 89.0f);
   const float rounded = FMA(x, M_LOG2E_F, ROUNDER), n = rounded - ROUNDER;
   return scale(expNearZero(FMA(n, -LN2_LOW, FMA(n, -LN2_HIGH, x))), rounded);
 }
 
 float OVERLOAD exp2(float x) {
-  x = limit(x, -151, 129);
+  x = limit(x, -151.0f, 129.0f);
   const float rounded = x + ROUNDER;
   return scale(exp2NearZero(x - (rounded - ROUNDER)), rounded);
 }
 
 float OVERLOAD exp10(float x) {
-  x = limit(x, -46, 39);
+  x = limit(x, -46.0f, 39.0f);
   const float rounded = FMA(x, LOG2_10, ROUNDER), n = rounded - ROUNDER;
   return scale(exp2NearZero(FMA(n, -LOG10_2_LOW, FMA(n, -LOG10_2_HIGH, x)) * LOG2_10), rounded);
 }
@@ -48,7 +48,7 @@ float OVERLOAD tanh(float x) {
   const float small =
       FMA(magnitude * square, POLYNOMIAL(square, -0x1.555452p-2f, 0x1.10cefcp-3f, -0x1.af7d36p-5f, 0x1.0d5176p-6f),
           magnitude);
-  const float large = 1 - 2 / (exp(2 * limit(magnitude, 0, 10)) + 1);
+  const float large = 1 - 2 / (exp(2 * limit(magnitude, 0.0f, 10.0f)) + 1);
   return __builtin_copysignf(magnitude < 0.55f ? small : large, x);
 }
 
@@ -112,9 +112,9 @@ static float power(Factors x, float y) {
       FMA(sLow, FMA(square, twoLog2EHigh, twoLog2EHigh), FMA(s, twoLog2EHigh, x.exponent - high));
   const float low = FMA(s, tail, roundingErrors);
 
-  const float rounded = limit(y * (high + low), -152, 130) + ROUNDER;
+  const float rounded = limit(y * (high + low), -152.0f, 130.0f) + ROUNDER;
   const float r = FMA(y, low, FMA(y, high, ROUNDER - rounded));
-  return scale(exp2NearZero(limit(r, -1, 1)), rounded);
+  return scale(exp2NearZero(limit(r, -1.0f, 1.0f)), rounded);
 }
 
 static bool isFinite(float x) { return ABS(x) < INFINITY; }
@@ -131,8 +131,10 @@ float OVERLOAD pow(float x, float y) {
     if (x == 0 || !isFinite(x) || !isFinite(y))
       result = y == 0 || x == 1 || (x == -1 && y == y) ? 1 : extremePower(magnitude, y);
     const bool isInteger = __builtin_truncf(y) == y;
-    const bool isOdd = isInteger && __builtin_truncf(y * 0.5f) != y * 0.5f;
-    result = isOdd ? __builtin_copysignf(result, x) : !isInteger && x < 0 && isFinite(x) ? NAN : result;
+    if (isInteger && isOdd(y))
+      result = __builtin_copysignf(result, x);
+    else if (!isInteger && x < 0 && isFinite(x))
+      result = NAN;
   }
   return result;
 }

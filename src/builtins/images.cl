@@ -8,10 +8,6 @@ typedef enum ocl_sampler : uint { NoSampler = SamplerAddressClampToEdge | Sample
 
 Sampler __translate_sampler_initializer(int bits) { return bits; }
 
-#define MIN __builtin_elementwise_min
-#define MAX __builtin_elementwise_max
-#define FLOOR __builtin_elementwise_floor
-
 /* Of the coordinates that filtering and addressing modes apply to, and whether a layer's index follows them. */
 typedef struct {
   int axes;
@@ -47,7 +43,7 @@ static float3 unnormalize(Sampler sampler, float3 coordinates, int3 size) {
   if ((sampler & SamplerAddressMask) == SamplerAddressRepeat)
     coordinates -= FLOOR(coordinates);
   else if ((sampler & SamplerAddressMask) == SamplerAddressMirroredRepeat)
-    coordinates = __builtin_elementwise_abs(coordinates - 2 * __builtin_elementwise_rint(coordinates / 2));
+    coordinates = ABS(coordinates - 2 * __builtin_elementwise_rint(coordinates / 2));
   if (sampler & SamplerNormalized)
     coordinates *= convert_float3(size);
   coordinates = coordinates > -2 ? coordinates : -2;

@@ -3,9 +3,6 @@
 
 #include "definitions.h"
 
-#define FMA __builtin_elementwise_fma
-#define ABS __builtin_elementwise_abs
-
 /* Adding this to a float of less than 2^22 rounds it to an integer, which is then in the low bits of the sum. */
 #define ROUNDER 0x1.8p23f
 
@@ -18,10 +15,15 @@
     sum;                                                                                                               \
   })
 
-/* Unlike clamp, this keeps a NaN. Each line is one instruction. */
-static inline float limit(float x, float low, float high) {
-  x = low > x ? low : x;
-  return high < x ? high : x;
-}
+/* Unlike clamp, `limit` keeps a NaN, and each of its lines is one instruction. `isOdd` takes an integer. */
+#define FOR_PRECISION(Type) \
+  static inline Type OVERLOAD limit(Type x, Type low, Type high) { \
+    x = low > x ? low : x; \
+    return high < x ? high : x; \
+  } \
+  static inline bool OVERLOAD isOdd(Type whole) { return FLOOR(whole / 2) != whole / 2; }
+
+FOR_PRECISION(float)
+FOR_PRECISION(double)
 
 static inline float withSignFlipped(float x, uint signBit) { return as_float(as_uint(x) ^ (signBit & 0x80000000)); }

@@ -149,7 +149,7 @@ static uint4 packedShifts(uint type) {
 /* A division by a constant, with its rounding but without its cost. */
 static float4 normalized(float4 value, float4 scale) {
   const float4 reciprocal = 1 / scale, estimate = value * reciprocal;
-  return __builtin_elementwise_fma(__builtin_elementwise_fma(-estimate, scale, value), reciprocal, estimate);
+  return FMA(FMA(-estimate, scale, value), reciprocal, estimate);
 }
 
 SHARED float4 decodeFloats(View image, Channels channels) {
@@ -191,11 +191,11 @@ SHARED Channels encode(View image, float4 colour) {
 
 SHARED Channels encode(View image, int4 colour) {
   const int4 greatest = greatestChannelValue(__clarify_image_channel_type(image));
-  const int4 saturated = __builtin_elementwise_max(__builtin_elementwise_min(colour, greatest), ~greatest);
+  const int4 saturated = MAX(MIN(colour, greatest), ~greatest);
   return inMemoryOrder(__clarify_image_channel_order(image), as_uint4(saturated));
 }
 
 SHARED Channels encode(View image, uint4 colour) {
   const uint4 greatest = greatestChannelValue(__clarify_image_channel_type(image));
-  return inMemoryOrder(__clarify_image_channel_order(image), __builtin_elementwise_min(colour, greatest));
+  return inMemoryOrder(__clarify_image_channel_order(image), MIN(colour, greatest));
 }

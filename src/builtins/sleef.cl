@@ -1,31 +1,41 @@
 /* The functions that SLEEF does faster than libclc, whose tables become gathers, or that libclc gets wrong. */
-#include "definitions.h"
+#include "math.h"
 
 #define FROM_SLEEF(Type, name, suffix)                                                                                 \
   PURE Type __clarify_math_##name##_##suffix(Type x);                                                                  \
   Type OVERLOAD name(Type x) { return __clarify_math_##name##_##suffix(x); }
 
-FROM_SLEEF(double, exp, d_u10)
+FROM_SLEEF(double, asin, d_u35)
+FROM_SLEEF(double, atan, d_u35)
+FROM_SLEEF(double, erf, d_u10)
+FROM_SLEEF(double, expm1, d_u10)
 FROM_SLEEF(double, exp2, d_u10)
 FROM_SLEEF(double, exp10, d_u10)
-FROM_SLEEF(double, log, d_u10)
 FROM_SLEEF(double, log2, d_u10)
 FROM_SLEEF(double, log10, d_u10)
 FROM_SLEEF(double, sin, d_u35)
 FROM_SLEEF(double, cos, d_u35)
 FROM_SLEEF(double, tan, d_u35)
-FROM_SLEEF(double, tgamma, d_u10)
-FROM_SLEEF(float, tgamma, f_u10)
+FROM_SLEEF(double, lgamma, d_u10)
+FROM_SLEEF(float, lgamma, f_u10)
 FROM_SLEEF(float, erfc, f_u15)
 
 PURE double __clarify_math_pow_d_u10(double x, double y);
 
-double OVERLOAD pow(double x, double y) { return __clarify_math_pow_d_u10(x, y); }
+double OVERLOAD pow(double x, double y) {
+  const double result = __clarify_math_pow_d_u10(x, y);
+  // SLEEF overflows a millionth too early.
+  if (RARELY(ABS(result) == INFINITY && x != 0 && ABS(x) != INFINITY)) {
+    const double root = __clarify_math_pow_d_u10(ABS(x), y / 2);
+    return __builtin_copysign(root * root, result);
+  }
+  return result;
+}
 
 double OVERLOAD powr(double x, double y) {
   const bool isUndefined = !(x >= 0) || y != y || (y == 0 && (x == 0 || x == INFINITY)) ||
-                           (x == 1 && __builtin_fabs(y) == INFINITY);
-  const double result = pow(__builtin_fabs(x), y);
+                           (x == 1 && ABS(y) == INFINITY);
+  const double result = pow(ABS(x), y);
   return isUndefined ? NAN : result;
 }
 
@@ -33,3 +43,39 @@ double OVERLOAD sincos(double x, private double* cosine) {
   *cosine = cos(x);
   return sin(x);
 }
+
+double OVERLOAD asinpi(double x) { return asin(x) / M_PI; }
+double OVERLOAD atanpi(double x) { return atan(x) / M_PI; }
+
+float OVERLOAD rootn(float x, int n) {
+  const float magnitude = __clarify_math_pow_d_u10(ABS(x), 1.0 / n);
+  return n % 2 != 0 ? __builtin_copysignf(magnitude, x) : n == 0 || x < 0 ? NAN : magnitude;
+}
+
+/* SLEEF does not give the sign of the gamma function. It is 0 at the poles. */
+#define SIGNED_LGAMMA(Type) \
+  static int OVERLOAD signOfGamma(Type x) { return x > 0 ? 1 : x == FLOOR(x) || x != x ? 0 : isOdd(FLOOR(x)) ? -1 : 1; } \
+  Type OVERLOAD lgamma_r(Type x, private int* sign) { \
+    *sign = signOfGamma(x); \
+    return lgamma(x); \
+  }
+
+SIGNED_LGAMMA(float)
+SIGNED_LGAMMA(double)
+
+PURE double __clarify_math_tgamma_d_u10(double x);
+
+/* Where the result is nearly denormal SLEEF loses digits and then the sign, so the recurrence moves x up. */
+double OVERLOAD tgamma(double x) {
+  if (RARELY(x < -168 && x != FLOOR(x))) {
+    if (x < -190)
+      return signOfGamma(x) * 0.0;
+    double product = 1;
+    for (; x < -168; ++x)
+      product *= x;
+    return __clarify_math_tgamma_d_u10(x) / product;
+  }
+  return __clarify_math_tgamma_d_u10(x);
+}
+
+float OVERLOAD tgamma(float x) { return tgamma((double)x); }

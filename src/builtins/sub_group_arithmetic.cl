@@ -10,7 +10,7 @@
 #define XOR(a, b) ((a) ^ (b))
 
 static uint activeInCluster(uint clusterSize) {
-  const uint size = __builtin_elementwise_min(clusterSize, SUB_GROUP_SIZE);
+  const uint size = MIN(clusterSize, SUB_GROUP_SIZE);
   return activeLanes() & (~0u >> (SUB_GROUP_SIZE - size)) << (laneId() & -size);
 }
 

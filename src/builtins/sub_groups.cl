@@ -2,7 +2,7 @@
 #include "sub_groups.h"
 
 uint OVERLOAD get_sub_group_size(void) { return subGroupSize(); }
-uint OVERLOAD get_max_sub_group_size(void) { return __builtin_elementwise_min(SUB_GROUP_SIZE, enqueuedGroupSize()); }
+uint OVERLOAD get_max_sub_group_size(void) { return MIN(SUB_GROUP_SIZE, enqueuedGroupSize()); }
 uint OVERLOAD get_num_sub_groups(void) { return (groupSize() + SUB_GROUP_SIZE - 1) / SUB_GROUP_SIZE; }
 uint OVERLOAD get_enqueued_num_sub_groups(void) { return (enqueuedGroupSize() + SUB_GROUP_SIZE - 1) / SUB_GROUP_SIZE; }
 uint OVERLOAD get_sub_group_id(void) { return localLinearId() / SUB_GROUP_SIZE; }

@@ -11,7 +11,7 @@ static inline uint highestLane(uint lanes) { return 31 - __builtin_elementwise_c
 
 /* The last sub-group of a work-group may be short. */
 static inline uint subGroupSize(void) {
-  return __builtin_elementwise_min(SUB_GROUP_SIZE, groupSize() - (localLinearId() - laneId()));
+  return MIN(SUB_GROUP_SIZE, groupSize() - (localLinearId() - laneId()));
 }
 
 /* For a function that the whole sub-group must reach: the barrier check reports it if only a part does. */

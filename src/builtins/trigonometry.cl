@@ -1,4 +1,4 @@
-/* The float trigonometric functions, as straight-line code. Huge arguments go to SLEEF, which reduces them exactly. */
+/* Trigonometric functions as straight-line code. Huge arguments go to SLEEF, which reduces them exactly. */
 #include "math.h"
 
 PURE float __clarify_math_sin_f_u10(float x);
@@ -72,3 +72,23 @@ float OVERLOAD atan2(float y, float x) {
   const float angle = ABS(y) != ABS(x) ? general : y == 0 ? 0 : M_PI_4_F;
   return __builtin_copysignf(as_int(x) < 0 ? M_PI_F - angle : angle, y);
 }
+
+/* Whole and half turns are removed exactly, and give the zeros and infinities that the specification lists. */
+#define OF_HALF_TURNS(Type, pi) \
+  Type OVERLOAD sinpi(Type x) { \
+    const Type whole = __builtin_elementwise_rint(x), sine = sin((x - whole) * pi); \
+    return x - whole == 0 ? x * 0 : isOdd(whole) ? -sine : sine; \
+  } \
+  Type OVERLOAD cospi(Type x) { \
+    const Type whole = __builtin_elementwise_rint(x), cosine = sin(((Type)0.5 - ABS(x - whole)) * pi); \
+    return isOdd(whole) ? -cosine : cosine; \
+  } \
+  Type OVERLOAD tanpi(Type x) { \
+    const Type whole = __builtin_elementwise_rint(x), r = ABS(x - whole); \
+    const Type tangent = tan((r > (Type)0.25 ? (Type)0.5 - r : r) * pi); \
+    const Type sign = r != 0 ? x - whole : isOdd(whole) ? -x : x; \
+    return __builtin_elementwise_copysign(r > (Type)0.25 ? 1 / tangent : tangent, sign); \
+  }
+
+OF_HALF_TURNS(float, M_PI_F)
+OF_HALF_TURNS(double, M_PI)

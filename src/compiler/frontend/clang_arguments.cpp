@@ -40,6 +40,11 @@ void addLanguage(Arguments& arguments, unsigned version) {
   }
   for (const language::NamedVersion& feature : language::features)
     enabled += fmt::format(",+{}", feature.name);
+  // OpenCL C allows `static` and `extern` only from 1.2, but vendors always have.
+  if (version < 120) {
+    enabled += ",+cl_clang_storage_class_specifiers";
+    arguments.insert(arguments.end(), {"-include", storageClassHeaderPath});
+  }
   arguments.push_back(enabled);
   // Before 3.0 nothing but cl_khr_subgroups declares sub-groups, and that also promises independent progress.
   if (version == 200)

@@ -44,6 +44,9 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> overlayRequest(const CompileRequ
                   llvm::MemoryBuffer::getMemBuffer(embeddedBaseHeader()));
   memory->addFile(llvm::Twine(builtInHeaderDirectory) + "/opencl-c.h", 0,
                   llvm::MemoryBuffer::getMemBuffer(embeddedFullHeader()));
+  memory->addFile(
+      storageClassHeaderPath, 0,
+      llvm::MemoryBuffer::getMemBuffer("#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n"));
   memory->addFile(mainSourceName, 0, llvm::MemoryBuffer::getMemBufferCopy(normalizeSource(request.source)));
   for (const SourceFile& header : request.headers)
     if (!header.name.empty())
