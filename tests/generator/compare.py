@@ -2,7 +2,8 @@
 """Holds generated kernels, compiled in every gang shape, against the plain path.
 
 A variant is `auto` (the cost model's shape) or LANESxROWS, then any of `+checks` and `@CPU`: `8x2+checks@x86-64-v2`.
-A finding on a generated kernel is a failure too. `NAME=COMMAND-PREFIX` is a variant that runs on another platform.
+`NAME=COMMAND-PREFIX` is a variant that runs on another platform. A finding on a generated kernel is a failure too,
+except with --overruns, where every variant must give the plain path's findings.
 """
 
 import argparse
@@ -30,6 +31,9 @@ class Variant:
     settings: tuple[str, ...] = ()  # CLARIFY_* variables
     prefix: tuple[str, ...] = ()  # for another platform
 
+    def checked(self) -> "Variant":
+        return replace(self, settings=tuple(setting for setting in self.settings if setting != "CLARIFY_CHECKS=none"))
+
     def plain_path(self) -> "Variant":
         """Inexact maths may differ between CPUs, so the reference is for the same one."""
         cpu = [setting for setting in self.settings if setting.startswith("CLARIFY_CPU=")]
@@ -43,11 +47,13 @@ class Variant:
 class Recipe:
     size: int
     dialect: str
+    overruns: bool
     omitted: tuple[int, ...] = ()
 
     def options(self) -> list[str]:
         omit = ["--omit", ",".join(map(str, self.omitted))] if self.omitted else []
-        return ["--size", str(self.size), "--dialect", self.dialect, *omit]
+        overruns = ["--overruns"] if self.overruns else []
+        return ["--size", str(self.size), "--dialect", self.dialect, *overruns, *omit]
 
     def source(self, seed: int) -> str:
         return subprocess.check_output([GENERATOR, "print", str(seed), *self.options()], text=True)
@@ -58,6 +64,7 @@ class Outcome:
     outputs: str = ""
     problem: str = ""  # why there are no outputs, or the check that fired
     detail: str = ""
+    overruns: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -83,7 +90,10 @@ def run_process(variant: Variant, recipe: Recipe, seeds: list[int], action: str)
     for finding in findings:
         named = re.fullmatch(r"seed(\d+)", finding.get("kernel", ""))
         outcome = outcomes[int(named[1]) if named else max(outcomes)]
-        if not outcome.problem and (named or finding["severity"] != "note"):
+        if recipe.overruns and finding["check"] == "out-of-bounds":
+            place = finding["locations"][0]
+            outcome.overruns |= {f"{finding['count']} at {place['line']}:{place['column']}"}
+        elif not outcome.problem and (named or finding["severity"] != "note"):
             outcome.problem, outcome.detail = f"reported {finding['check']}", json.dumps(finding, indent=1)
     return outcomes
 
@@ -96,6 +106,8 @@ def run(variant: Variant, recipe: Recipe, seeds: list[int], action: str = "diges
 
 
 def symptom(expected: Outcome, actual: Outcome) -> str:
+    if not actual.problem and actual.overruns != expected.overruns:
+        return "reported other overruns"
     return actual.problem or ("" if actual.outputs == expected.outputs else "gave other outputs")
 
 
@@ -117,7 +129,8 @@ class Comparison:
     fixed_reference: Variant | None = None
 
     def reference(self, variant: Variant) -> Variant:
-        return self.fixed_reference or variant.plain_path()
+        plain = variant.plain_path()
+        return self.fixed_reference or (plain.checked() if self.recipe.overruns else plain)
 
     def failures(self, seeds: list[int]) -> list[Failure]:
         """At most one for each seed."""
@@ -165,6 +178,8 @@ class Comparison:
         launcher = failure.variant.prefix or ("env", *failure.variant.settings, CLARIFY)
         command = shlex.join([*launcher, GENERATOR, "dump", str(failure.seed), *recipe.options()])
         evidence = actual.detail or first_differences(expected.outputs, actual.outputs)
+        if actual.overruns != expected.overruns:
+            evidence += f"\noverruns are {sorted(actual.overruns)}, not {sorted(expected.overruns)}"
         return f"{command}\n{evidence}\n{recipe.source(failure.seed)}"
 
 
@@ -193,6 +208,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--size", type=int, default=10, help="the most statements in a kernel (default: 10)")
     add("--dialect", choices=["1.2", "3.0", "clarify"], default="clarify",
         help="`clarify`, the default, has results that other platforms need not share")
+    add("--overruns", action="store_true", help="cut buffers short, and run every variant with checks")
     add("--reference", type=parse_variant, metavar="VARIANT", help="in place of the plain path")
     add("--show", type=int, default=3, metavar="N", help="print the N shortest failing kernels (default: 3)")
     add("--reduce", action="store_true", help="shrink those kernels first")
@@ -202,7 +218,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     args = parse_arguments()
-    comparison = Comparison(Recipe(args.size, args.dialect), args.variants, args.reference)
+    variants = [variant.checked() if args.overruns else variant for variant in args.variants]
+    comparison = Comparison(Recipe(args.size, args.dialect, args.overruns), variants, args.reference)
     seeds = list(args.seeds)
     batches = [seeds[start:start + SEEDS_PER_PROCESS] for start in range(0, len(seeds), SEEDS_PER_PROCESS)]
     failures = []

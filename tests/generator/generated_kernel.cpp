@@ -110,10 +110,19 @@ Text assembleSource(const Draft& draft, const Text& name, const Text& ids, const
       format("kernel void {}({}) {}\n", name, commaSeparated(draft.arguments, parameter), braces(locals + ids + body));
   for (auto definition = draft.definitions.rbegin(); definition != draft.definitions.rend(); ++definition)
     if (source.find(definition->name) != Text::npos)
-      source = definition->text + source;
+      source.insert(0, definition->text);
   if (source.find("PARAMETERS") != Text::npos)
     source = helperMacros(draft, ids) + source;
   return "#pragma OPENCL FP_CONTRACT OFF\n" + source;
+}
+
+/// The other buffers keep the kernel free of races and its barriers uniform, and so must stay whole.
+void plantOverruns(Draft& draft) {
+  for (Argument& argument : draft.arguments) {
+    bool holdsData = argument.name.starts_with("in") || argument.name.starts_with("out");
+    if (holdsData && argument.count > 1 && draft.random.percent(60))
+      argument.count -= draft.random.percent(50) ? 1 : draft.random.between(1, argument.count - 1);
+  }
 }
 
 test::Range rangeOf(const Geometry& geometry) {
@@ -139,6 +148,8 @@ GeneratedKernel generateKernel(const Recipe& recipe) {
   Text ids = declareIds(scope);
   scope.idCount = scope.indexes.size();
   Text body = writeBody(scope);
+  if (recipe.plantsOverruns)
+    plantOverruns(draft);
 
   for (Argument& argument : draft.arguments)
     if (argument.bytes.empty() && argument.kind != Kind::Local && argument.kind != Kind::SameAsPrevious)

@@ -19,6 +19,8 @@ struct Recipe {
   std::uint64_t seed = 0;
   int size = 10; ///< The most statements, roughly.
   Dialect dialect = Dialect::Clarify;
+  /// Cuts buffers short. Where refused loads give zero and refused stores are dropped, the results are still fixed.
+  bool plantsOverruns = false;
   /// Statements to leave out and expressions to replace with constants, by number. The rest of the kernel does not
   /// change. The result is still well defined, unless it lacks a declaration and so fails to compile.
   std::set<int> omittedParts;

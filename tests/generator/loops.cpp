@@ -5,13 +5,13 @@
 namespace clarify::generator {
 namespace {
 
-constexpr int mostTrips = 5;
-
 struct Loop {
   const Scope& outer;
   Scope inner;
   Spread header; ///< Of the start and the bound. Jumps from the body may spread further.
   Text counter;
+  /// An outermost loop may be long enough to be unrolled only in part.
+  int mostTrips = outer.depth == 0 && outer.random.percent(25) ? 21 : 5;
 
   Text bound() const {
     return outer.random.percent(25) ? number(outer, outer.random.between(2, mostTrips))
@@ -39,12 +39,13 @@ Text countUp(Loop& loop) {
   Random& random = loop.outer.random;
   Text start = random.percent(70) ? "0" : indexBelow(loop.outer, loop.header, 3).text;
   return format("for ({0} {1} = {2}; {1} {3} {4}; {1} += {5}) {6}\n", loop.counterType(), loop.counter, start,
-                random.pick({"<", "<", "<="}), loop.bound(), random.pick({1, 1, 1, 2}), braces(loop.body(mostTrips)));
+                random.pick({"<", "<", "<="}), loop.bound(), random.pick({1, 1, 1, 2}),
+                braces(loop.body(loop.mostTrips)));
 }
 
 Text countDown(Loop& loop) {
   return format("for ({0} {1} = {2}; {1} > 0; {1}{3}) {4}\n", loop.counterType(), loop.counter, loop.bound(),
-                loop.outer.random.pick({"--", "--", " >>= 1"}), braces(loop.body(mostTrips)));
+                loop.outer.random.pick({"--", "--", " >>= 1"}), braces(loop.body(loop.mostTrips)));
 }
 
 /// The work-items share out a range, as in `for (i = id; i < count; i += size)`.
@@ -68,8 +69,8 @@ Text window(Loop& loop) {
 
 Text whileLoop(Loop& loop) {
   Text declaration = format("{} {} = 0;\n", loop.counterType(), loop.counter);
-  Text test = format("{}++ < {}", loop.counter, loop.outer.random.between(2, mostTrips));
-  Text body = loop.body(mostTrips);
+  Text test = format("{}++ < {}", loop.counter, loop.outer.random.between(2, loop.mostTrips));
+  Text body = loop.body(loop.mostTrips);
   Text goesOn = condition(loop.outer, loop.header);
   return declaration +
          loop.outer.random.choose<Text>({
@@ -82,7 +83,7 @@ Text whileLoop(Loop& loop) {
 Text walkPointer(Loop& loop) {
   Span span = randomSpan(loop.outer);
   Text pointer = loop.outer.draft.newName("w");
-  Text length = indexBelow(loop.outer, loop.header, std::min(span.count, mostTrips) + 1).text;
+  Text length = indexBelow(loop.outer, loop.header, std::min(span.count, loop.mostTrips) + 1).text;
   loop.inner.variables.push_back(
       {format("(*{})", pointer), {{"", span.type}}, Spread::Item, span.writable, 0, span.space});
   Text body = loop.body();

@@ -126,6 +126,7 @@ int main(int argc, char** argv) {
   app.add_option("seeds", seeds)->required();
   app.add_option("--size", recipe.size, "The most statements in a kernel")->check(CLI::Range(1, 200));
   app.add_option("--dialect", dialect)->check(CLI::IsMember(dialects));
+  app.add_flag("--overruns", recipe.plantsOverruns, "Cut some buffers short");
   app.add_option("--omit", recipe.omittedParts, "Numbers of parts to leave out")->delimiter(',');
   CLI11_PARSE(app, argc, argv);
   recipe.dialect = dialects.at(dialect);

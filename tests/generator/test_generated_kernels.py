@@ -11,7 +11,8 @@ COMPARE = ROOT / "tests/generator/compare.py"
     ["--seeds", "1..40"],
     ["--seeds", "41..50", "--size", "25", "8x1+checks", "16x2"],
     ["--seeds", "51..60", "auto@x86-64-v2", "8x2+checks@x86-64-v2"],
-], ids=["every shape", "large kernels", "SSE"])
+    ["--seeds", "61..80", "--overruns", "4x1", "16x2"],
+], ids=["every shape", "large kernels", "SSE", "planted overruns"])
 def test_generated_kernels_agree_with_the_plain_path(workspace, arguments):
     run = workspace.execute(COMPARE, *arguments, timeout=600)
     assert run.status == 0, run.stdout + run.stderr
