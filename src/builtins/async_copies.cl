@@ -6,10 +6,11 @@ typedef enum ocl_event : ulong { NoEvent, SomeEvent } Event;
 
 /* A vector of three is copied as a `Stored` vector of four. */
 #define COPIES(Type, Stored, ToSpace, FromSpace, toStride, fromStride)                                                 \
-  __attribute__((noinline)) Event OVERLOAD async_work_group_strided_copy(                                              \
-      ToSpace Type* to, const FromSpace Type* from, size_t count, size_t stride, Event event) {                        \
-    _Pragma("nounroll") for (size_t i = localLinearId(); i < count; i += groupSize())                                  \
-        ((ToSpace Stored*)to)[i * toStride] = ((const FromSpace Stored*)from)[i * fromStride];                         \
+  __attribute__((noinline)) Event OVERLOAD async_work_group_strided_copy(ToSpace Type* to, const FromSpace Type* from, \
+                                                                         size_t count, size_t stride, Event event) {   \
+    _Pragma("nounroll") for (size_t i = localLinearId(); i < count; i += groupSize()) {                                \
+      ((ToSpace Stored*)to)[i * toStride] = ((const FromSpace Stored*)from)[i * fromStride];                           \
+    }                                                                                                                  \
     return SomeEvent;                                                                                                  \
   }                                                                                                                    \
   Event OVERLOAD async_work_group_copy(ToSpace Type* to, const FromSpace Type* from, size_t count, Event event) {      \

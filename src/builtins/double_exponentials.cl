@@ -10,8 +10,8 @@ double OVERLOAD exp(double x) {
   x = limit(x, -746.0, 710.0);
   const double rounded = FMA(x, M_LOG2E, rounder), whole = rounded - rounder;
   const double r = FMA(whole, -LN2_LOW, FMA(whole, -M_LN2, x));
-  const double nearOne = POLYNOMIAL(r, 1, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040, 1. / 40320, 1. / 362880,
-                                    1. / 3628800, 1. / 39916800, 1. / 479001600, 1. / 6227020800);
+  const double nearOne = POLYNOMIAL(r, 1, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040, 1. / 40320,
+                                    1. / 362880, 1. / 3628800, 1. / 39916800, 1. / 479001600, 1. / 6227020800);
   const long n = as_long(rounded) - as_long(rounder);
   return nearOne * powerOfTwo(n >> 1) * powerOfTwo(n - (n >> 1));
 }

@@ -120,9 +120,7 @@ static float power(Factors x, float y) {
 static bool isFinite(float x) { return ABS(x) < INFINITY; }
 
 /* x^y for x >= 0, where x is 0 or either is not finite. */
-static float extremePower(float x, float y) {
-  return x != x || y != y ? NAN : (x > 1) == (y > 0) ? INFINITY : 0;
-}
+static float extremePower(float x, float y) { return x != x || y != y ? NAN : (x > 1) == (y > 0) ? INFINITY : 0; }
 
 float OVERLOAD pow(float x, float y) {
   const float magnitude = ABS(x);

@@ -16,11 +16,11 @@
   })
 
 /* Unlike clamp, `limit` keeps a NaN, and each of its lines is one instruction. `isOdd` takes an integer. */
-#define FOR_PRECISION(Type) \
-  static inline Type OVERLOAD limit(Type x, Type low, Type high) { \
-    x = low > x ? low : x; \
-    return high < x ? high : x; \
-  } \
+#define FOR_PRECISION(Type)                                                                                            \
+  static inline Type OVERLOAD limit(Type x, Type low, Type high) {                                                     \
+    x = low > x ? low : x;                                                                                             \
+    return high < x ? high : x;                                                                                        \
+  }                                                                                                                    \
   static inline bool OVERLOAD isOdd(Type whole) { return FLOOR(whole / 2) != whole / 2; }
 
 FOR_PRECISION(float)

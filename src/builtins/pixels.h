@@ -6,12 +6,8 @@
 
 typedef constant struct ImageView* View;
 
-/* The channels of a pixel in the order of memory, each widened to 32 bits. A packed pixel has one. */
+/* The channels of a pixel in the order of memory, each widened to 32 bits. */
 typedef uint4 Channels;
-
-static bool isPacked(uint type) {
-  return type == CLK_UNORM_SHORT_565 || type == CLK_UNORM_SHORT_555 || type == CLK_UNORM_INT_101010;
-}
 
 static bool isSigned(uint type) {
   return type == CLK_SNORM_INT8 || type == CLK_SNORM_INT16 || type == CLK_SIGNED_INT8 || type == CLK_SIGNED_INT16 ||
@@ -26,7 +22,6 @@ static uint channelBits(uint type) {
   case CLK_UNORM_INT8:
   case CLK_SIGNED_INT8:
   case CLK_UNSIGNED_INT8: return 8;
-  case CLK_UNORM_INT_101010:
   case CLK_SIGNED_INT32:
   case CLK_UNSIGNED_INT32:
   case CLK_FLOAT: return 32;
@@ -38,8 +33,7 @@ static uint greatestChannelValue(uint type) { return ~0u >> (32 - channelBits(ty
 
 static uint channelCount(uint order) {
   switch (order) {
-  case CLK_RG:
-  case CLK_RA: return 2;
+  case CLK_RG: return 2;
   case CLK_RGBA:
   case CLK_BGRA:
   case CLK_ARGB:
@@ -108,8 +102,6 @@ static uint4 asRgba(uint order, uint4 c, uint one) {
   case CLK_DEPTH: return (uint4)(c.x, 0, 0, one);
   case CLK_A: return (uint4)(0, 0, 0, c.x);
   case CLK_RG: return (uint4)(c.xy, 0, one);
-  case CLK_RA: return (uint4)(c.x, 0, 0, c.y);
-  case CLK_RGB: return (uint4)(c.xyz, one);
   case CLK_INTENSITY: return c.xxxx;
   case CLK_LUMINANCE: return (uint4)(c.xxx, one);
   case CLK_BGRA:
@@ -124,26 +116,10 @@ static uint4 inMemoryOrder(uint order, uint4 rgba) {
   switch (order) {
   case CLK_A:
   case CLK_ARGB: return rgba.wxyz;
-  case CLK_RA: return rgba.xwyz;
-  case CLK_BGRA:
-  case CLK_sBGRA: return rgba.zyxw;
+  case CLK_BGRA: return rgba.zyxw;
   case CLK_ABGR: return rgba.wzyx;
   default: return rgba;
   }
-}
-
-/* The value of each channel that stands for 1.0, and where it lies in a packed pixel. */
-static uint4 fullScale(uint type) {
-  return type == CLK_UNORM_SHORT_565    ? (uint4)(31, 63, 31, 1)
-         : type == CLK_UNORM_SHORT_555  ? (uint4)(31, 31, 31, 1)
-         : type == CLK_UNORM_INT_101010 ? (uint4)(1023, 1023, 1023, 1)
-                                        : (uint4)greatestChannelValue(type);
-}
-
-static uint4 packedShifts(uint type) {
-  return type == CLK_UNORM_SHORT_565   ? (uint4)(11, 5, 0, 0)
-         : type == CLK_UNORM_SHORT_555 ? (uint4)(10, 5, 0, 0)
-                                       : (uint4)(20, 10, 0, 0);
 }
 
 /* A division by a constant, with its rounding but without its cost. */
@@ -154,14 +130,11 @@ static float4 normalized(float4 value, float4 scale) {
 
 SHARED float4 decodeFloats(View image, Channels channels) {
   const uint type = __clarify_image_channel_type(image), order = __clarify_image_channel_order(image);
-  if (isPacked(type))
-    channels = channels.xxxx >> packedShifts(type) & fullScale(type);
-
   float4 values = as_float4(channels);
   if (type == CLK_HALF_FLOAT)
     values = convert_float4(as_half4(convert_ushort4(channels)));
   else if (type != CLK_FLOAT)
-    values = normalized(convert_float4(as_int4(channels)), convert_float4(fullScale(type)));
+    values = normalized(convert_float4(as_int4(channels)), (float)greatestChannelValue(type));
   if (isSigned(type))
     values = values < -1 ? -1 : values;
   if (isSrgb(order))
@@ -177,16 +150,10 @@ SHARED Channels encode(View image, float4 colour) {
   if (type == CLK_HALF_FLOAT)
     return convert_uint4(as_ushort4(convert_half4(values)));
 
-  if (isSrgb(order))
-    values.xyz = values.xyz < 0.0031308f ? values.xyz * 12.92f : 1.055f * powr(values.xyz, 1 / 2.4f) - 0.055f;
-  const float4 scale = convert_float4(fullScale(type)), least = isSigned(type) ? -scale - 1 : (float4)0;
+  const float scale = greatestChannelValue(type), least = isSigned(type) ? -scale - 1 : 0;
   values = values == values ? values * scale : 0;
   values = values < least ? least : values;
-  const Channels channels = as_uint4(convert_int4_rte(values > scale ? scale : values));
-  if (!isPacked(type))
-    return channels;
-  const uint4 shifted = channels << packedShifts(type);
-  return shifted.x | shifted.y | shifted.z;
+  return as_uint4(convert_int4_rte(values > scale ? scale : values));
 }
 
 SHARED Channels encode(View image, int4 colour) {

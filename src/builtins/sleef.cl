@@ -33,8 +33,8 @@ double OVERLOAD pow(double x, double y) {
 }
 
 double OVERLOAD powr(double x, double y) {
-  const bool isUndefined = !(x >= 0) || y != y || (y == 0 && (x == 0 || x == INFINITY)) ||
-                           (x == 1 && ABS(y) == INFINITY);
+  const bool isUndefined =
+      !(x >= 0) || y != y || (y == 0 && (x == 0 || x == INFINITY)) || (x == 1 && ABS(y) == INFINITY);
   const double result = pow(ABS(x), y);
   return isUndefined ? NAN : result;
 }
@@ -53,11 +53,13 @@ float OVERLOAD rootn(float x, int n) {
 }
 
 /* SLEEF does not give the sign of the gamma function. It is 0 at the poles. */
-#define SIGNED_LGAMMA(Type) \
-  static int OVERLOAD signOfGamma(Type x) { return x > 0 ? 1 : x == FLOOR(x) || x != x ? 0 : isOdd(FLOOR(x)) ? -1 : 1; } \
-  Type OVERLOAD lgamma_r(Type x, private int* sign) { \
-    *sign = signOfGamma(x); \
-    return lgamma(x); \
+#define SIGNED_LGAMMA(Type)                                                                                            \
+  static int OVERLOAD signOfGamma(Type x) {                                                                            \
+    return x > 0 ? 1 : x == FLOOR(x) || x != x ? 0 : isOdd(FLOOR(x)) ? -1 : 1;                                         \
+  }                                                                                                                    \
+  Type OVERLOAD lgamma_r(Type x, private int* sign) {                                                                  \
+    *sign = signOfGamma(x);                                                                                            \
+    return lgamma(x);                                                                                                  \
   }
 
 SIGNED_LGAMMA(float)

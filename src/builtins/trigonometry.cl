@@ -32,10 +32,10 @@ float OVERLOAD native_cos(float x) {
 float OVERLOAD native_tan(float x) {
   const float magnitude = ABS(x), rounded = FMA(magnitude, M_2_PI_F, ROUNDER);
   const float r = reduce(magnitude, (rounded - ROUNDER) * 0.5f), square = r * r;
-  const float tangent = FMA(r * square,
-                            POLYNOMIAL(square, 0x1.5554ap-2f, 0x1.113a54p-3f, 0x1.b3eeaep-5f, 0x1.9ba42ap-6f,
-                                       0x1.08bc5cp-9f, 0x1.489a1ap-7f),
-                            r);
+  const float tangent = FMA(
+      r * square,
+      POLYNOMIAL(square, 0x1.5554ap-2f, 0x1.113a54p-3f, 0x1.b3eeaep-5f, 0x1.9ba42ap-6f, 0x1.08bc5cp-9f, 0x1.489a1ap-7f),
+      r);
   return withSignFlipped(as_uint(rounded) & 1 ? -1 / tangent : tangent, as_uint(x));
 }
 
@@ -74,20 +74,20 @@ float OVERLOAD atan2(float y, float x) {
 }
 
 /* Whole and half turns are removed exactly, and give the zeros and infinities that the specification lists. */
-#define OF_HALF_TURNS(Type, pi) \
-  Type OVERLOAD sinpi(Type x) { \
-    const Type whole = __builtin_elementwise_rint(x), sine = sin((x - whole) * pi); \
-    return x - whole == 0 ? x * 0 : isOdd(whole) ? -sine : sine; \
-  } \
-  Type OVERLOAD cospi(Type x) { \
-    const Type whole = __builtin_elementwise_rint(x), cosine = sin(((Type)0.5 - ABS(x - whole)) * pi); \
-    return isOdd(whole) ? -cosine : cosine; \
-  } \
-  Type OVERLOAD tanpi(Type x) { \
-    const Type whole = __builtin_elementwise_rint(x), r = ABS(x - whole); \
-    const Type tangent = tan((r > (Type)0.25 ? (Type)0.5 - r : r) * pi); \
-    const Type sign = r != 0 ? x - whole : isOdd(whole) ? -x : x; \
-    return __builtin_elementwise_copysign(r > (Type)0.25 ? 1 / tangent : tangent, sign); \
+#define OF_HALF_TURNS(Type, pi)                                                                                        \
+  Type OVERLOAD sinpi(Type x) {                                                                                        \
+    const Type whole = __builtin_elementwise_rint(x), sine = sin((x - whole) * pi);                                    \
+    return x - whole == 0 ? x * 0 : isOdd(whole) ? -sine : sine;                                                       \
+  }                                                                                                                    \
+  Type OVERLOAD cospi(Type x) {                                                                                        \
+    const Type whole = __builtin_elementwise_rint(x), cosine = sin(((Type)0.5 - ABS(x - whole)) * pi);                 \
+    return isOdd(whole) ? -cosine : cosine;                                                                            \
+  }                                                                                                                    \
+  Type OVERLOAD tanpi(Type x) {                                                                                        \
+    const Type whole = __builtin_elementwise_rint(x), r = ABS(x - whole);                                              \
+    const Type tangent = tan((r > (Type)0.25 ? (Type)0.5 - r : r) * pi);                                               \
+    const Type sign = r != 0 ? x - whole : isOdd(whole) ? -x : x;                                                      \
+    return __builtin_elementwise_copysign(r > (Type)0.25 ? 1 / tangent : tangent, sign);                               \
   }
 
 OF_HALF_TURNS(float, M_PI_F)

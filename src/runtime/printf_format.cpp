@@ -1,5 +1,7 @@
 #include "runtime/printf_format.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -51,6 +53,14 @@ struct Argument {
     std::memcpy(&value, data + std::size_t{index} * elementBytes, std::min<std::size_t>(elementBytes, sizeof value));
     return value;
   }
+
+  std::string describe() const {
+    if (kind != 'i' && kind != 'f')
+      return kind == 's' ? "a string" : kind == 'p' ? "a pointer to other than constant memory" : "a struct";
+    const std::string element =
+        fmt::format("{}-bit {}", 8 * elementBytes, kind == 'i' ? "integer" : "floating-point value");
+    return count == 1 ? "a " + element : fmt::format("a vector of {} {}s", count, element);
+  }
 };
 
 class Arguments {
@@ -85,6 +95,11 @@ struct Conversion {
   char specifier = 0;
 
   bool isOneOf(string_view specifiers) const { return specifiers.find(specifier) != string_view::npos; }
+
+  /// Of an element, as the length modifier gives it.
+  unsigned statedBytes() const {
+    return length == "hh" ? 1 : length == "h" ? 2 : length == "hl" || length.empty() ? 4 : 8;
+  }
 };
 
 /// A width or precision: digits, or a `*` that takes an argument.
@@ -129,6 +144,13 @@ bool accepts(const Conversion& conversion, const Argument& argument) {
   }
 }
 
+/// A scalar has been promoted, to at least an `int` or to `double`.
+bool hasStatedSize(const Conversion& conversion, const Argument& argument) {
+  if (argument.count > 1)
+    return conversion.length.empty() || conversion.statedBytes() == argument.elementBytes;
+  return argument.kind != 'i' || std::max(conversion.statedBytes(), 4U) == argument.elementBytes;
+}
+
 /// Appends what C's printf makes of `value`, whatever locale the program has chosen.
 template <typename Value> void append(std::string& out, const Conversion& conversion, string_view length, Value value) {
   static const locale_t plainLocale = newlocale(LC_ALL_MASK, "C", nullptr);
@@ -154,10 +176,8 @@ double decodeFloat(std::uint64_t bits, unsigned bytes) {
 }
 
 void appendInteger(std::string& out, const Conversion& conversion, std::uint64_t bits, unsigned argumentBytes) {
-  const string_view length = conversion.length;
-  const unsigned statedBytes = length == "hh" ? 1 : length == "h" ? 2 : length == "hl" ? 4 : 8;
-  const bool isPlainInt = length.empty() && conversion.count == 1;
-  const unsigned spareBits = 64 - 8 * std::min(isPlainInt ? 4 : statedBytes, argumentBytes);
+  const bool isUnstated = conversion.length.empty() && conversion.count > 1;
+  const unsigned spareBits = 64 - 8 * (isUnstated ? argumentBytes : std::min(conversion.statedBytes(), argumentBytes));
   if (conversion.isOneOf("di"))
     append(out, conversion, "ll", static_cast<long long>(bits << spareBits) >> spareBits);
   else
@@ -175,27 +195,39 @@ void appendElement(std::string& out, const Conversion& conversion, std::uint64_t
     appendInteger(out, conversion, bits, argument.elementBytes);
 }
 
+struct Outcome {
+  bool printed = true;
+  std::string problem; ///< What follows the conversion's text in a sentence.
+};
+
 /// Takes what follows a `%` from `format`.
-bool appendConversion(std::string& out, string_view& format, Arguments& arguments) {
+Outcome appendConversion(std::string& out, string_view& format, Arguments& arguments) {
   if (take(format, '%')) {
     out += '%';
-    return true;
+    return {};
   }
   const std::optional<Conversion> conversion = takeConversion(format, arguments);
   const std::optional<Argument> argument = arguments.next();
-  if (!conversion || !argument || !accepts(*conversion, *argument))
-    return false;
+  if (!conversion || !conversion->isOneOf("diouxXcfFeEgGaAsp"))
+    return {false, "is not a conversion that OpenCL C has"};
+  if (!argument)
+    return {false, "has no argument"};
+  if (!accepts(*conversion, *argument))
+    return {false, "cannot print " + argument->describe()};
+
   for (unsigned i = 0; i < argument->count; ++i) {
     if (i != 0)
       out += ',';
     appendElement(out, *conversion, argument->bits(i), *argument);
   }
-  return true;
+  return {true,
+          hasStatedSize(*conversion, *argument) ? "" : "has the wrong length modifier for " + argument->describe()};
 }
 
 } // namespace
 
-int formatPrintf(std::string& out, const char* format, const void* arguments, const char* layout) {
+int formatPrintf(std::string& out, const char* format, const void* arguments, const char* layout,
+                 std::string* mismatch) {
   if (!format)
     return -1;
   Arguments values(arguments, layout);
@@ -203,12 +235,16 @@ int formatPrintf(std::string& out, const char* format, const void* arguments, co
   string_view rest = format;
   for (std::size_t percent = 0; (percent = rest.find('%')) != string_view::npos;) {
     out += rest.substr(0, percent);
-    const char* written = rest.data() + percent;
+    const char* start = rest.data() + percent;
     rest.remove_prefix(percent + 1);
-    if (!appendConversion(out, rest, values)) {
-      out.append(written, rest.data());
+    const Outcome outcome = appendConversion(out, rest, values);
+    const string_view written(start, rest.data());
+    if (!outcome.printed) {
+      out += written;
       result = -1;
     }
+    if (mismatch && mismatch->empty() && !outcome.problem.empty())
+      *mismatch = fmt::format("`{}` {}", written, outcome.problem);
   }
   out += rest;
   return result;
