@@ -1,5 +1,7 @@
 #pragma once
 
+#include "runtime/digest.hpp"
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,8 +12,5 @@ namespace clarify::runtime {
 
 std::optional<std::string> loadFromCache(std::string_view key);
 void storeInCache(std::string_view key, std::string_view value);
-
-/// A 128-bit hash, for naming large things in a key.
-std::string digest(std::string_view bytes);
 
 } // namespace clarify::runtime
