@@ -6,10 +6,9 @@
 
 /// What a layer in front of Clarify's platform sees of it.
 ///
-/// Every entry of the table is set, also those of features that the device lacks. An entry point looks each handle up
-/// before it touches it, so junk, released and wrongly typed handles are safe to pass. No entry point dispatches
-/// through a handle, and the only extension functions that `clGetExtensionFunctionAddress*` gives out are
-/// `clIcdGetPlatformIDsKHR`, `clGetPlatformInfo` and aliases of the table's entries, whose names end in KHR.
+/// Every entry of the table is set, also those of features that the device lacks, except Direct3D's, which have no type
+/// on Linux. An entry point looks each handle up before it touches it, so junk, released and wrongly typed handles are
+/// safe to pass. No entry point dispatches through a handle, and there are no extension functions.
 namespace clarify::api {
 
 const cl_icd_dispatch& dispatchTable();
@@ -19,8 +18,9 @@ cl_platform_id platformId();
 struct Failure {
   cl_int code = CL_SUCCESS;
   std::string function; ///< "clEnqueueReadBuffer"
-  std::string sentence; ///< The rule and the values: "64 bytes at offset 8 do not fit in the buffer, which has 64 bytes"
-  std::string advice;   ///< Often empty.
+  std::string
+      sentence;       ///< The rule and the values: "64 bytes at offset 8 do not fit in the buffer, which has 64 bytes"
+  std::string advice; ///< Often empty.
 };
 
 /// This thread's last failed call. A call that succeeds leaves it as it was.

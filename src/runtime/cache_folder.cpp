@@ -24,7 +24,9 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-bool isPrivate(const struct stat& status) { return status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH)); }
+bool isPrivate(const struct stat& status) {
+  return status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
 
 /// Writing past `ulimit -f` would kill the application with SIGXFSZ.
 std::uint64_t maxFileBytes() {

@@ -9,8 +9,8 @@ namespace clarify::runtime {
 
 /// A store of bytes by key that any number of processes share without locks.
 ///
-/// An entry appears whole, by a rename, and carries a checksum. Entries are spread over shards, each with its part of the
-/// limits, so that a store need only look through one shard to drop the least recently used.
+/// An entry appears whole, by a rename, and carries a checksum. Entries are spread over shards, each with its part of
+/// the limits, so that a store need only look through one shard to drop the least recently used.
 class CacheFolder {
 public:
   static constexpr unsigned shards = 64;

@@ -15,7 +15,8 @@ struct CommandTimes {
   std::uint64_t ended = 0;
 };
 
-/// A command is queued while it waits for others, submitted once it is ready, and keeps itself alive until it has ended.
+/// A command is queued while it waits for others, submitted once it is ready, and keeps itself alive until it has
+/// ended.
 class Command : public Event, public Task {
 public:
   Command* command() final { return this; }

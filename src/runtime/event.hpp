@@ -9,7 +9,8 @@ namespace clarify::runtime {
 
 class Command;
 
-/// Guards the order between all commands: dependencies, callbacks and each queue's list. No other lock is taken under it.
+/// Guards the order between all commands: dependencies, callbacks and each queue's list. No other lock is taken under
+/// it.
 extern AdaptiveMutex commandOrderMutex;
 
 /// One command's wait for one event. The command owns it, and the event links those that wait for it.

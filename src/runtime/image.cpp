@@ -1,6 +1,7 @@
 #include "runtime/image.hpp"
 
 #include "runtime/pixel_format.hpp"
+#include "runtime/saturating.hpp"
 
 #include <algorithm>
 
@@ -12,11 +13,6 @@ ImagePitches storedPitches(const MemorySource& source, cl_image_format format, c
   return source.parent || (source.flags & CL_MEM_USE_HOST_PTR) ? given : tightPitches(shape, pixelSize(format));
 }
 
-std::size_t sizeOf(const ImageShape& shape, const ImagePitches& pitches) {
-  return shape.hasSlices() ? pitches.sliceBytes * std::max(shape.layers(), shape.depth())
-                           : pitches.rowBytes * shape.extent[1];
-}
-
 int atLeastOne(std::size_t count) { return static_cast<int>(std::max<std::size_t>(count, 1)); }
 
 } // namespace
@@ -26,6 +22,11 @@ ImagePitches tightPitches(const ImageShape& shape, std::size_t pixelBytes) {
   return {rowBytes, shape.hasSlices() ? rowBytes * atLeastOne(shape.height()) : 0};
 }
 
+std::size_t imageBytes(const ImageShape& shape, const ImagePitches& pitches) {
+  return shape.hasSlices() ? saturatingMultiplyAdd(pitches.sliceBytes, std::max(shape.layers(), shape.depth()))
+                           : saturatingMultiplyAdd(pitches.rowBytes, shape.extent[1]);
+}
+
 Placement placeImage(const void* start, const ImageShape& shape, const ImagePitches& pitches) {
   return {placeAt(start).start, shape.type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? pitches.sliceBytes : pitches.rowBytes,
           pitches.sliceBytes};
@@ -33,7 +34,7 @@ Placement placeImage(const void* start, const ImageShape& shape, const ImagePitc
 
 Image::Image(Context& context, const MemorySource& source, cl_image_format format, const ImageShape& shape,
              const ImagePitches& pitches)
-    : Memory(ObjectKind::Image, context, source, sizeOf(shape, storedPitches(source, format, shape, pitches))),
+    : Memory(ObjectKind::Image, context, source, imageBytes(shape, storedPitches(source, format, shape, pitches))),
       format_(format), shape_(shape), pitches_(storedPitches(source, format, shape, pitches)),
       pixelBytes_(pixelSize(format)) {
   if (const void* contents = initialContents())

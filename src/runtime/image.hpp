@@ -30,6 +30,7 @@ struct ImagePitches {
 };
 
 ImagePitches tightPitches(const ImageShape& shape, std::size_t pixelBytes);
+std::size_t imageBytes(const ImageShape& shape, const ImagePitches& pitches);
 Placement placeImage(const void* start, const ImageShape& shape, const ImagePitches& pitches);
 
 class Image final : public Memory {

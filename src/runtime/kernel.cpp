@@ -8,7 +8,8 @@ namespace clarify::runtime {
 namespace {
 
 MemoryArgument useSvm(std::shared_ptr<SvmBlock> block, const void* pointer, BoundLaunch& bound) {
-  MemoryArgument argument = makeMemoryArgument(block->memory.data(), block->memory.size(), block->flags, block->created);
+  MemoryArgument argument =
+      makeMemoryArgument(block->memory.data(), block->memory.size(), block->flags, block->created);
   argument.offsetBytes = block->offsetOf(pointer);
   bound.svm.push_back(std::move(block));
   return argument;

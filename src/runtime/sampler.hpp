@@ -6,9 +6,9 @@
 namespace clarify::runtime {
 
 struct SamplerModes {
-  bool normalized = true;
-  cl_addressing_mode addressing = CL_ADDRESS_CLAMP;
-  cl_filter_mode filter = CL_FILTER_NEAREST;
+  bool normalized;
+  cl_addressing_mode addressing;
+  cl_filter_mode filter;
 
   /// SamplerBits, whose addressing modes are in the order of the API's.
   std::uint32_t bits() const {

@@ -38,8 +38,8 @@ enum class Runner : std::uint8_t {
 
 void submit(Task& task, Runner runner = Runner::Worker);
 
-/// Works towards `goal` on this thread. Returns when `status` is no longer positive, or when the thread had better sleep
-/// and leave the rest to the workers.
+/// Works towards `goal` on this thread. Returns when `status` is no longer positive, or when the thread had better
+/// sleep and leave the rest to the workers.
 void helpWhilePositive(const std::atomic<int>& status, Ticket goal);
 
 } // namespace clarify::runtime

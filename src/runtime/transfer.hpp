@@ -4,7 +4,8 @@
 
 #include <span>
 
-/// Copies and fills of boxes of bytes. A box's extent is bytes by rows by slices. Large ones are spread over the workers.
+/// Copies and fills of boxes of bytes. A box's extent is bytes by rows by slices. Large ones are spread over the
+/// workers.
 namespace clarify::runtime {
 
 /// Where a box lies. Its rows are in ascending order and do not overlap.

@@ -1,0 +1,55 @@
+#include "api/capabilities.hpp"
+
+#include "api/call.hpp"
+#include "compiler/language_support.hpp"
+
+#include <cstdlib>
+#include <span>
+
+namespace clarify::api {
+namespace {
+
+constexpr cl_device_type processorTypes = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR;
+
+constexpr auto apiExtensions = std::to_array<language::NamedVersion>({
+    {"cl_khr_icd", CL_MAKE_VERSION(1, 0, 0)},
+    {"cl_khr_image2d_from_buffer", CL_MAKE_VERSION(1, 0, 0)},
+});
+
+std::vector<cl_name_version> convert(std::initializer_list<std::span<const language::NamedVersion>> lists) {
+  std::vector<cl_name_version> result;
+  for (std::span<const language::NamedVersion> list : lists)
+    for (const auto& [name, version] : list)
+      name.copy(result.emplace_back(cl_name_version{.version = version}).name, CL_NAME_VERSION_MAX_NAME_SIZE - 1);
+  return result;
+}
+
+} // namespace
+
+cl_device_type deviceType() {
+  static const char* const setting = std::getenv("CLARIFY_ANY_DEVICE_TYPE");
+  static const cl_device_type type = setting && std::string_view(setting) == "1" ? processorTypes : CL_DEVICE_TYPE_CPU;
+  return type;
+}
+
+void requireDeviceOfType(cl_device_type requested) {
+  constexpr cl_device_type known = processorTypes | CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CUSTOM;
+  require(requested == CL_DEVICE_TYPE_ALL || (requested != 0 && !(requested & ~known)), CL_INVALID_DEVICE_TYPE,
+          "device_type {:#x} is not a combination of CL_DEVICE_TYPE_* values", requested);
+  if (!(requested & (deviceType() | CL_DEVICE_TYPE_DEFAULT)))
+    throw ApiError{CL_DEVICE_NOT_FOUND, fmt::format("no device has device_type {:#x}: Clarify's is a CPU", requested),
+                   requested & processorTypes ? "set CLARIFY_ANY_DEVICE_TYPE=1 to have it answer for a GPU too" : ""};
+}
+
+std::vector<cl_name_version> extensions() { return convert({apiExtensions, language::extensions}); }
+std::vector<cl_name_version> languageVersions() { return convert({language::versions}); }
+std::vector<cl_name_version> languageFeatures() { return convert({language::features}); }
+
+std::string joinNames(const std::vector<cl_name_version>& list) {
+  std::string text;
+  for (const cl_name_version& entry : list)
+    text.append(text.empty() ? "" : " ").append(entry.name);
+  return text;
+}
+
+} // namespace clarify::api

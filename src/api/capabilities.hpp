@@ -1,0 +1,34 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <string>
+#include <vector>
+
+/// What the queries advertise and the other entry points enforce.
+namespace clarify::api {
+
+inline constexpr const char* productName = "Clarify";
+inline constexpr const char* profileName = "FULL_PROFILE";
+inline constexpr const char* versionText = "OpenCL 3.0 Clarify";
+inline constexpr cl_version numericVersion = CL_MAKE_VERSION(3, 0, 0);
+
+inline constexpr cl_command_queue_properties hostQueueProperties =
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+inline constexpr std::size_t maxImage2dPixels = 16384; ///< Along each side, and along a 1D image.
+inline constexpr std::size_t maxImage3dPixels = 2048;
+inline constexpr std::size_t maxImageLayers = 2048;
+inline constexpr std::size_t maxImageBufferPixels = 1 << 27;
+
+/// The CPU. With `CLARIFY_ANY_DEVICE_TYPE=1` it is a GPU and an accelerator too, since many programs take nothing else.
+cl_device_type deviceType();
+/// Fails unless `requested` is valid and selects the device.
+void requireDeviceOfType(cl_device_type requested);
+
+std::vector<cl_name_version> extensions();
+std::vector<cl_name_version> languageVersions();
+std::vector<cl_name_version> languageFeatures();
+std::string joinNames(const std::vector<cl_name_version>& list);
+
+} // namespace clarify::api

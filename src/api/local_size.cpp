@@ -1,0 +1,87 @@
+#include "api/local_size.hpp"
+
+#include "api/memory_rules.hpp"
+#include "compiler/device_limits.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace clarify::api {
+namespace {
+
+using compiler::KernelInfo;
+using limits::maxWorkGroupSize;
+using runtime::NdRange;
+
+constexpr std::size_t maxSuggestions = 4;
+
+std::uint64_t volume(const Size3& size) { return size[0] * size[1] * size[2]; }
+
+/// Every local size that the device allows and that divides `global`.
+std::vector<Size3> uniformLocalSizes(const Size3& global) {
+  std::vector<Size3> sizes{{1, 1, 1}};
+  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    for (std::size_t i = 0, count = sizes.size(); i < count; ++i)
+      for (Size3 size = sizes[i]; ++size[dimension] <= global[dimension] && volume(size) <= maxWorkGroupSize;)
+        if (global[dimension] % size[dimension] == 0)
+          sizes.push_back(size);
+  }
+  return sizes;
+}
+
+/// The workable sizes that are nearest to the one asked for, by ratio.
+std::string suggestLocalSizes(const NdRange& range) {
+  auto distance = [&](const Size3& size) {
+    double sum = 0;
+    for (unsigned i = 0; i < 3; ++i)
+      sum += std::pow(std::log2(size[i]) - std::log2(std::max<std::uint64_t>(range.local[i], 1)), 2);
+    return sum;
+  };
+  std::vector<Size3> sizes = uniformLocalSizes(range.global);
+  std::ranges::stable_sort(sizes, {}, distance);
+  sizes.resize(std::min(sizes.size(), maxSuggestions));
+  std::string list;
+  for (const Size3& size : sizes)
+    list += (list.empty() ? "" : ", ") + formatSizes(size, range.dimensions);
+  return fmt::format("local sizes that would work: {}, or NULL to have one chosen", list);
+}
+
+std::string suggestPadding(const NdRange& range) {
+  Size3 padded{};
+  for (unsigned i = 0; i < 3; ++i)
+    padded[i] = (range.global[i] + range.local[i] - 1) / range.local[i] * range.local[i];
+  return fmt::format("round the global size up to {} and have the extra work-items do nothing",
+                     formatSizes(padded, range.dimensions));
+}
+
+} // namespace
+
+void requireLocalSize(const KernelInfo& kernel, const NdRange& range) {
+  bool isFixed = kernel.requiredLocalSize[0] != 0;
+  auto refuse = [&](cl_int code, const std::string& reason, const std::string& advice) {
+    throw ApiError{code,
+                   fmt::format("the local size {} of kernel `{}` {}", formatSizes(range.local, range.dimensions),
+                               kernel.name, reason),
+                   advice};
+  };
+  auto otherSizes = [&] { return isFixed ? "change the kernel's reqd_work_group_size" : suggestLocalSizes(range); };
+
+  if (isFixed && range.local != kernel.requiredLocalSize)
+    refuse(CL_INVALID_WORK_GROUP_SIZE, "is not its reqd_work_group_size, " + formatSizes(kernel.requiredLocalSize),
+           "the only local size that would work is " + formatSizes(kernel.requiredLocalSize));
+  if (std::ranges::max(range.local) > maxWorkGroupSize)
+    refuse(CL_INVALID_WORK_ITEM_SIZE,
+           fmt::format("exceeds CL_DEVICE_MAX_WORK_ITEM_SIZES, {} in each dimension", maxWorkGroupSize), otherSizes());
+  if (std::uint64_t items = volume(range.local); items == 0 || items > maxWorkGroupSize)
+    refuse(CL_INVALID_WORK_GROUP_SIZE,
+           fmt::format("makes groups of {} work-items, but they must have from 1 to CL_KERNEL_WORK_GROUP_SIZE, {}",
+                       items, maxWorkGroupSize),
+           otherSizes());
+  for (unsigned i = 0; i < 3 && kernel.uniformGroupsOnly; ++i)
+    if (range.global[i] % range.local[i] != 0)
+      refuse(CL_INVALID_WORK_GROUP_SIZE,
+             "does not divide the global size " + formatSizes(range.global, range.dimensions),
+             isFixed ? suggestPadding(range) : suggestLocalSizes(range) + "; or " + suggestPadding(range));
+}
+
+} // namespace clarify::api
