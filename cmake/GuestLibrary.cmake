@@ -6,6 +6,6 @@ function(clarify_guest_library name)
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
   file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${ARG_EXPORTS}; local: *; };\n")
   target_link_options(${name} PRIVATE -static-libstdc++ LINKER:--version-script=${script} LINKER:--no-undefined
-                                      LINKER:-z,nodelete)
+                                      LINKER:-z,nodelete LINKER:--build-id)
   install(TARGETS ${name} DESTINATION lib/clarify)
 endfunction()

@@ -52,7 +52,7 @@ Placement placeOnHost(const ImageRegion& region, const void* ptr, size_t rowPitc
 Placement placeInBuffer(const ImageRegion& region, const Buffer& buffer, const char* name, size_t offset) {
   require(region.image->shape().type != CL_MEM_OBJECT_IMAGE1D_BUFFER || region.image->parent() != &buffer,
           CL_INVALID_MEM_OBJECT, "the image was created from {}", name);
-  requireRange(buffer, name, offset, region.box[0] * region.box[1] * region.box[2]);
+  requireRange(buffer, name, offset, runtime::volume(region.box));
   return {buffer.data() + offset, region.box[0], region.box[0] * region.box[1]};
 }
 

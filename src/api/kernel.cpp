@@ -2,6 +2,7 @@
 #include "api/info_writer.hpp"
 #include "api/program_rules.hpp"
 #include "compiler/device_limits.hpp"
+#include "runtime/transfer.hpp"
 
 #include <algorithm>
 
@@ -13,6 +14,7 @@ using compiler::ImageAccess;
 using compiler::KernelInfo;
 using compiler::Parameter;
 using runtime::Size3;
+using runtime::volume;
 
 [[noreturn]] void failUnknownKernel(const char* name, const std::vector<KernelInfo>& kernels) {
   constexpr std::size_t maxListed = 12;
@@ -29,8 +31,6 @@ Ref<Kernel> resolveOnDevice(cl_kernel handle, cl_device_id device) {
   requireDevice(device ? device : deviceId());
   return kernel;
 }
-
-std::uint64_t volume(const Size3& size) { return size[0] * size[1] * size[2]; }
 
 void queryKernel(const Kernel& kernel, cl_kernel_info name, InfoWriter out) {
   switch (name) {
@@ -186,7 +186,7 @@ cl_int CL_API_CALL clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device
   });
 }
 
-/// The specification promises an answer only after `-cl-kernel-arg-info`, and allows one without it.
+/// Answers without `-cl-kernel-arg-info` too, as the other CPU platforms do: the host checks need the names and types.
 cl_int CL_API_CALL clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, size_t size,
                                       void* value, size_t* sizeOut) {
   return apiCall(__func__, [&] {

@@ -12,10 +12,9 @@ namespace {
 using compiler::KernelInfo;
 using limits::maxWorkGroupSize;
 using runtime::NdRange;
+using runtime::volume;
 
 constexpr std::size_t maxSuggestions = 4;
-
-std::uint64_t volume(const Size3& size) { return size[0] * size[1] * size[2]; }
 
 /// Every local size that the device allows and that divides `global`.
 std::vector<Size3> uniformLocalSizes(const Size3& global) {
@@ -38,7 +37,7 @@ std::string suggestLocalSizes(const NdRange& range) {
     return sum;
   };
   std::vector<Size3> sizes = uniformLocalSizes(range.global);
-  std::ranges::stable_sort(sizes, {}, distance);
+  std::ranges::sort(sizes, {}, [&](const Size3& size) { return std::pair(distance(size), size); });
   sizes.resize(std::min(sizes.size(), maxSuggestions));
   std::string list;
   for (const Size3& size : sizes)

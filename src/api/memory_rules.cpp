@@ -102,7 +102,7 @@ void requireRange(const Memory& buffer, const char* name, std::size_t offsetByte
 void requireNoOverlap(const Placement& to, const Placement& from, const Size3& extent) {
   require(!boxesOverlap(to, from, extent), CL_MEM_COPY_OVERLAP,
           "the source and the destination overlap: they are {} bytes each, and start {} bytes apart",
-          extent[0] * extent[1] * extent[2], std::abs(to.start - from.start));
+          runtime::volume(extent), std::abs(to.start - from.start));
 }
 
 void requireMapFlags(cl_map_flags flags) {

@@ -30,8 +30,6 @@ std::byte* startOfRow(const Placement& box, const Size3& extent, std::uint64_t i
   return Piece{.row = index % extent[1], .slice = index / extent[1]}.in(box);
 }
 
-std::uint64_t volume(const Size3& extent) { return extent[0] * extent[1] * extent[2]; }
-
 bool isContiguous(const Placement& box, const Size3& extent) {
   return (extent[1] == 1 || box.rowPitchBytes == extent[0]) &&
          (extent[2] == 1 || box.slicePitchBytes == extent[0] * extent[1]);

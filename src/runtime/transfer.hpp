@@ -8,6 +8,8 @@
 /// workers.
 namespace clarify::runtime {
 
+inline std::uint64_t volume(const Size3& extent) { return extent[0] * extent[1] * extent[2]; }
+
 /// Where a box lies. Its rows are in ascending order and do not overlap.
 struct Placement {
   std::byte* start = nullptr;
