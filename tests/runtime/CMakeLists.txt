@@ -1,0 +1,1 @@
+clarify_add_gtest(runtime_tests SOURCES cache_folder_test.cpp worker_pool_test.cpp LIBRARIES clarify_runtime)
