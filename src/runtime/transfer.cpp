@@ -10,7 +10,7 @@ namespace clarify::runtime {
 namespace {
 
 /// A multiple of every pattern's size.
-constexpr std::uint64_t shareBytes = 256 << 10;
+constexpr std::uint64_t shareBytes = 128 << 10;
 constexpr std::uint64_t minSharedBytes = 4 * shareBytes;
 constexpr std::size_t fillBlockBytes = 512;
 
