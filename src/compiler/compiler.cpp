@@ -1,0 +1,46 @@
+#include "compiler/compiler.hpp"
+
+#include "compiler/frontend/frontend.hpp"
+#include "compiler/frontend/sheltered_run.hpp"
+#include "compiler/jit/loader.hpp"
+#include "compiler/pipeline.hpp"
+
+namespace clarify::compiler {
+namespace {
+
+class LlvmCompiler final : public Compiler {
+public:
+  BuildResult compile(const CompileRequest& request) noexcept override { return compileSource(request); }
+
+  BuildResult link(std::span<const Module* const> inputs, const std::string& options) noexcept override {
+    return linkModules(inputs, options);
+  }
+
+  std::string describeVectorization(const Module& executable) noexcept override {
+    std::string log;
+    runSheltered([&] {
+      for (const KernelInfo& kernel : executable.kernels)
+        log += compiler::describeVectorization(executable, kernel);
+    });
+    return log;
+  }
+
+  KernelCode generate(const Module& executable, const Specialization& specialization) noexcept override {
+    KernelCode code;
+    if (!runSheltered([&] { code = generateKernel(executable, specialization); }))
+      code.error = "Clarify's compiler crashed on this kernel, which is a bug in Clarify";
+    return code;
+  }
+
+  std::unique_ptr<LoadedKernel> load(const KernelCode& code, std::string& error) noexcept override {
+    return loadObject(code.object, error);
+  }
+};
+
+} // namespace
+} // namespace clarify::compiler
+
+clarify::compiler::Compiler* clarifyCompiler() {
+  static clarify::compiler::LlvmCompiler compiler;
+  return &compiler;
+}

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "compiler/kernel_abi.hpp"
+#include "compiler/module.hpp"
+#include "compiler/specialization.hpp"
+
+#include <string>
+#include <vector>
+
+namespace clarify::compiler {
+
+struct SourcePlace {
+  std::string file;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+};
+
+/// Something that a pointer can point into.
+struct MemoryObject {
+  enum class Kind : std::uint8_t { Null, Parameter, Variable };
+
+  Kind kind = Kind::Null;
+  std::string name;
+  AddressSpace space = AddressSpace::Private;
+  std::uint32_t parameter = 0;
+  std::uint64_t sizeBytes = 0; ///< Of a variable.
+};
+
+/// An instrumented place in the source. A failed test there records a value and a detail.
+struct Site {
+  enum class Kind : std::uint8_t {
+    ObjectBounds, ///< The access is at `value * scaleBytes + offsetBytes` in the object whose index is the detail.
+    ArrayIndex,   ///< The value indexes an array of `length` elements.
+    WildPointer,  ///< The detail is an address of unknown origin, which lies in no object.
+    Barrier,
+  };
+
+  Kind kind = Kind::ObjectBounds;
+  SourcePlace place;
+  std::vector<SourcePlace> callers; ///< Innermost first.
+  bool writes = false;
+  std::uint64_t accessBytes = 0;
+  std::int64_t scaleBytes = 1;
+  std::int64_t offsetBytes = 0;
+  std::uint64_t length = 0;
+  std::uint32_t subscript = 0;  ///< Which of the expression's `subscripts` subscripts the index is, from 0.
+  std::uint32_t subscripts = 0;
+  std::uint32_t object = 0; ///< The variable that holds the array, or the null object if that is not known.
+};
+
+/// How a range is cut into tiles, which are what the workers share out, and tiles into gangs.
+struct Tiling {
+  enum class Kind : std::uint8_t {
+    Gangs,      ///< A tile is one gang, wherever the borders of groups are.
+    Groups,     ///< A tile is a work-group, covered by a grid of gangs.
+    SubGroups,  ///< A tile is a work-group, and a gang is a sub-group: a run of local linear ids.
+  };
+
+  Kind kind = Kind::Groups;
+  GangShape gang;
+  Size3 items{1, 1, 1}; ///< What the gangs of a tile must cover.
+
+  Size3 gangGrid() const {
+    Size3 grid = gang.extent();
+    for (unsigned d = 0; d < 3; ++d)
+      grid[d] = (items[d] + grid[d] - 1) / grid[d];
+    return grid;
+  }
+  std::uint64_t gangCount() const {
+    const Size3 grid = gangGrid();
+    return grid[0] * grid[1] * grid[2];
+  }
+};
+
+/// A kernel compiled for one Specialization.
+struct KernelCode {
+  std::string error; ///< Why there is no code, if there is none.
+  std::string object;
+  Tiling tiling;
+  bool dependsOnLocalSize = true;
+  std::uint64_t localBytes = 0;   ///< Before the local arguments.
+  std::uint64_t privateBytes = 0; ///< For a whole tile.
+  std::vector<Site> sites;
+  std::vector<MemoryObject> objects{MemoryObject{}};
+};
+
+class LoadedKernel {
+public:
+  virtual ~LoadedKernel() = default;
+  virtual KernelEntry* entry() const = 0;
+  /// Whether these bytes are among the kernel's own constants.
+  virtual bool holds(std::uint64_t address, std::uint64_t sizeBytes) const = 0;
+};
+
+} // namespace clarify::compiler

@@ -1,0 +1,222 @@
+// The steps from a kernel's bitcode to its machine code, in order.
+#include "compiler/pipeline.hpp"
+
+#include "compiler/barriers/build_entry.hpp"
+#include "compiler/checks/barrier_iterations.hpp"
+#include "compiler/checks/bounds.hpp"
+#include "compiler/checks/fold_tests.hpp"
+#include "compiler/jit/run_passes.hpp"
+#include "compiler/jit/target.hpp"
+#include "compiler/library/library.hpp"
+#include "compiler/prepare/bind_launch.hpp"
+#include "compiler/prepare/define_values.hpp"
+#include "compiler/prepare/expand_copies.hpp"
+#include "compiler/prepare/guard_division.hpp"
+#include "compiler/prepare/inline_calls.hpp"
+#include "compiler/prepare/place_variables.hpp"
+#include "compiler/prepare/root_addresses.hpp"
+#include "compiler/prepare/steer_unrolling.hpp"
+#include "compiler/trace.hpp"
+#include "compiler/vectorize/flow_graph.hpp"
+#include "compiler/vectorize/gang_choice.hpp"
+#include "compiler/vectorize/obstacles.hpp"
+#include "compiler/vectorize/vectorize.hpp"
+
+#include <fmt/core.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace clarify::compiler {
+namespace {
+
+// Loops are kept as the source has them, here and in every pass below, so that work-items meet at a loop's barrier in
+// the same iteration.
+constexpr const char* simplify = "instcombine<no-verify-fixpoint>,simplifycfg";
+constexpr const char* analysableForm = "lower-switch,loop-simplify,lcssa";
+
+/// Deeper nests of pointers in structs, or of loops over private arrays, are left to the general mechanisms.
+constexpr unsigned mostRounds = 3;
+
+/// Beyond this, a gang's private memory would not stay in any cache.
+constexpr std::uint64_t mostVectorizedPrivateBytes = 64 << 10;
+
+Expected<std::unique_ptr<llvm::Module>> extractInlined(const Module& executable, const KernelInfo& kernel,
+                                                       const Target& target, LLVMContext& context, bool wrapSigned) {
+  auto module = extractKernel(executable, kernel.name, target.machine(), context);
+  if (module && !inlineCalls(*(*module)->getFunction(kernel.name), wrapSigned))
+    return createStringError(fmt::format("kernel `{}` has more than {} instructions once its calls are inlined",
+                                         kernel.name, maxInlinedInstructions));
+  return module;
+}
+
+std::optional<Obstacle> findObstacle(const KernelInfo& kernel, Function& function) {
+  if (kernel.privateBytes > mostVectorizedPrivateBytes) {
+    const DISubprogram* source = function.getSubprogram();
+    return Obstacle{{source ? source->getFilename().str() : "", source ? source->getLine() : 0},
+                    fmt::format("each work-item has {} bytes of private memory, more than {}", kernel.privateBytes,
+                                mostVectorizedPrivateBytes)};
+  }
+  return compiler::findObstacle(function);
+}
+
+class Pipeline {
+public:
+  explicit Pipeline(Kernel& kernel) : kernel_(kernel), passes_(kernel.target), plain_(kernel.launch.plain) {}
+
+  void run() {
+    instrument();
+    const bool inLockStep = !findObstacle(kernel_.info, function());
+    StripDebugInfo(*function().getParent());
+    trace_.step("instrumented", function());
+
+    if (plain_)
+      expandCopies(function());
+    else
+      optimizeWorkItem();
+    trace_.step("optimized", function());
+
+    formGangs(inLockStep);
+    trace_.step("vectorized", function());
+
+    cutAtBarriers();
+    trace_.step("cut", function());
+
+    if (!plain_)
+      optimizeEntry();
+    lowerVectorMath(*function().getParent(), kernel_.target.machine());
+    trace_.step("final", function());
+    kernel_.code.object = kernel_.target.emit(*function().getParent());
+    trace_.finish(kernel_);
+  }
+
+private:
+  Function& function() const { return *kernel_.function; }
+  void apply(const Twine& passes) { passes_.run(function(), passes.str()); }
+
+  /// Checks go in first, so that they see the source's accesses and not the optimiser's.
+  void instrument() {
+    const bool bounds = kernel_.checks(Check::OutOfBounds);
+    bindLaunch(kernel_);
+    expandVariableCopies(function());
+    guardDivision(function());
+    if (bounds) {
+      guardAccesses(kernel_);
+      defineValues(function());
+    }
+    apply("mem2reg");
+    bindImageFormats(kernel_);
+    if (bounds) {
+      // A pointer that is kept in a struct can be followed once the struct's own accesses are proved, and it is split.
+      for (unsigned round = 0; resolveBoundsTests(kernel_) && round < mostRounds; ++round) {
+        foldConstantTests(function());
+        apply("sroa");
+      }
+      resolveWildPointers(kernel_);
+      foldConstantTests(function());
+    }
+    if (kernel_.checks(Check::BarrierDivergence))
+      countBarrierIterations(function());
+    if (!plain_)
+      apply("sroa");
+  }
+
+  void optimizeWorkItem() {
+    apply(Twine("early-cse,simplifycfg,") + simplify + ",loop-mssa(loop-rotate,licm<allowspeculation>)");
+    for (unsigned round = 0; round < mostRounds; ++round) {
+      const bool promotesArrays = steerUnrolling(passes_.analyze(function()));
+      apply(Twine("loop(indvars,loop-deletion,loop-unroll-full),") + simplify);
+      foldConstantTests(function());
+      apply("sroa");
+      if (!promotesArrays)
+        break;
+    }
+    expandCopies(function());
+    tagAliasClasses(kernel_);
+    apply("gvn<no-pre;no-load-pre>,sccp,correlated-propagation");
+    proveTests(function(), passes_.analyze(function()));
+    apply(Twine("sroa,dse,loop-mssa(licm<allowspeculation>),adce,") + simplify);
+  }
+
+  void formGangs(bool inLockStep) {
+    GangShape& gang = kernel_.code.tiling.gang;
+    const bool isSubGroup = kernel_.code.tiling.kind == Tiling::Kind::SubGroups;
+    if (isSubGroup || (inLockStep && !plain_)) {
+      apply("lower-switch");
+      if (!isReducible(function()))
+        apply("fix-irreducible");
+      apply(analysableForm);
+      gang = isSubGroup ? subGroupGang(kernel_) : chooseGang(kernel_);
+    }
+    if (gang.lanes > 1)
+      apply("expand-reductions,scalarizer<variable-insert-extract>,instsimplify,early-cse");
+
+    rootAddresses(kernel_);
+    apply(plain_ ? "adce" : "instsimplify,dce");
+    placeSharedVariables(kernel_);
+    placePrivateVariables(kernel_);
+
+    if (gang.lanes > 1) {
+      apply(Twine("early-cse,dce,") + analysableForm);
+      trace_.step("prepared", function());
+      vectorize(kernel_);
+    } else {
+      lowerForOneLane(kernel_);
+    }
+    lowerSingleThreadedAtomics(function());
+  }
+
+  void cutAtBarriers() {
+    apply(plain_ ? "mem2reg" : "mem2reg,instsimplify,adce,simplifycfg");
+    const bool prove = !plain_ && isReducible(function());
+    if (prove)
+      apply(analysableForm);
+    buildEntry(kernel_, findRegions(kernel_, prove));
+    apply("mem2reg");
+  }
+
+  void optimizeEntry() {
+    apply(Twine("adce,early-cse<memssa>,") + simplify + ",jump-threading,simplifycfg," +
+          "loop-mssa(licm<allowspeculation>),loop(indvars),early-cse<memssa>," + simplify);
+  }
+
+  Kernel& kernel_;
+  PassRunner passes_;
+  Trace trace_;
+  bool plain_;
+};
+
+} // namespace
+
+KernelCode generateKernel(const Module& executable, const Specialization& launch) {
+  static const KernelInfo initializer{.name = initializerKernelName};
+  const KernelInfo& info = launch.kernelIndex < executable.kernels.size() ? executable.kernels[launch.kernelIndex] : initializer;
+  const Target target(!launch.plain);
+  LLVMContext context;
+  auto module = extractInlined(executable, info, target, context, launch.plain || !launch.checks.empty());
+  if (!module)
+    return {.error = toString(module.takeError())};
+  Kernel kernel{info, launch, target, (*module)->getFunction(info.name)};
+  Pipeline(kernel).run();
+  return std::move(kernel.code);
+}
+
+std::string describeVectorization(const Module& executable, const KernelInfo& kernel) {
+  const Target target(true);
+  LLVMContext context;
+  auto module = extractInlined(executable, kernel, target, context, true);
+  if (!module)
+    return toString(module.takeError()) + "\n";
+  Function& function = *(*module)->getFunction(kernel.name);
+  PassRunner(target).run(function, "sroa");
+  const bool usesSubGroups = any_of(**module, [](const Function& other) {
+    return other.getName().starts_with("__clarify_sub_group") && !other.use_empty();
+  });
+  if (const auto obstacle = usesSubGroups ? std::nullopt : findObstacle(kernel, function))
+    return fmt::format("kernel `{}` is not vectorised: {}:{}: {}\n", kernel.name, obstacle->place.file,
+                       obstacle->place.line, obstacle->reason);
+  return fmt::format("kernel `{}` is vectorised: up to {} work-items to a vector\n", kernel.name, target.lanes());
+}
+
+} // namespace clarify::compiler

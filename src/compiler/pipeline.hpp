@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/kernel_code.hpp"
+
+namespace clarify::compiler {
+
+KernelCode generateKernel(const Module& executable, const Specialization& launch);
+
+/// One line for the build log.
+std::string describeVectorization(const Module& executable, const KernelInfo& kernel);
+
+} // namespace clarify::compiler

@@ -1,0 +1,208 @@
+#include "compiler/vectorize/gang_choice.hpp"
+
+#include "compiler/jit/target.hpp"
+#include "compiler/primitives.hpp"
+#include "compiler/vectorize/transfer.hpp"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace clarify::compiler {
+namespace {
+
+constexpr double iterationsPerLoop = 8;
+/// How much longer a divergent loop runs than its average work-item would.
+constexpr double divergenceWaste = 1.5;
+constexpr double costPerSeparateLane = 1.5;
+constexpr unsigned mostRows = 4;
+/// Of all rows together. Beyond this, compiling takes long and the instruction cache overflows.
+constexpr double mostVectorInstructions = 1600;
+
+/// In units of a simple instruction, weighted by how often it runs.
+struct Estimate {
+  double scalar = 0;      ///< One work-item on its own.
+  double vector = 0;      ///< One row.
+  double separate = 0;    ///< The part of that which is done a lane at a time.
+  double sharedLoads = 0; ///< Vector loads in loops that all rows could share.
+  double size = 0;        ///< The instructions of one row, unweighted.
+  double pressure = 0;    ///< The most vector registers that a row keeps around an innermost loop.
+};
+
+class Estimator {
+public:
+  Estimator(const Kernel& kernel, const FlowGraph& graph, const GangShape& gang)
+      : kernel_(kernel), graph_(graph), shapes_(graph, gang), lanes_(gang.lanes) {}
+
+  Estimate run() {
+    addLevel(graph_.top(), 1, 1);
+    return total_;
+  }
+
+private:
+  double vectorsFor(double bits) const { return std::ceil(bits / (kernel_.target.lanes() * 32)); }
+  double registersOf(Type* type) const {
+    double count = 0;
+    for (Type* component : componentsOf(type))
+      count += vectorsFor(kernel_.function->getDataLayout().getTypeSizeInBits(component) * lanes_);
+    return count;
+  }
+
+  void addLevel(const FlowGraph::Level& level, double frequency, double waste) {
+    for (const FlowGraph::Node& node : level.nodes) {
+      if (node.body)
+        addLevel(*node.body, frequency * iterationsPerLoop, shapes_.divergence(node) ? divergenceWaste : waste);
+      else
+        for (Instruction& instruction : *node.block)
+          addInstruction(instruction, frequency, frequency * waste);
+    }
+    if (level.loop && level.loop->isInnermost())
+      total_.pressure = std::max(total_.pressure, pressureIn(*level.loop));
+  }
+
+  void addInstruction(Instruction& instruction, double scalarWeight, double vectorWeight) {
+    if (isa<PHINode, GetElementPtrInst, BitCastInst, FreezeInst, ExtractElementInst, InsertElementInst>(instruction) ||
+        primitiveOf(&instruction) == Primitive::Guard)
+      return;
+    const Access access = accessOf(instruction);
+    Type* type = access ? access.type : instruction.getType();
+    const Shape shape = shapes_.of(access ? access.pointer->get() : &instruction);
+    total_.scalar += scalarWeight;
+
+    Value* moved = access && access.writes ? instruction.getOperand(0) : &instruction;
+    double cost = type->isVoidTy() || shapes_.of(moved).hasBase() ? 1 : registersOf(type);
+    double size = cost;
+    if (runsPerLane(instruction)) {
+      cost = 2.0 * lanes_;
+      total_.scalar += scalarWeight;
+      total_.separate += cost * vectorWeight;
+    } else if (access && !shape.isRowUniform()) {
+      size = cost = accessCost(access, vectorWeight);
+      total_.sharedLoads += !access.writes && !shape.perRow && scalarWeight > 1 ? cost * vectorWeight : 0;
+    } else if (primitiveOf(&instruction) == Primitive::Test) {
+      size = 4;
+    }
+    total_.vector += cost * vectorWeight;
+    total_.size += size;
+  }
+
+  double accessCost(const Access& access, double weight) {
+    Value* address = splitGuard(*access.pointer).address;
+    const auto linear = linearize(address, kernel_, shapes_);
+    const Shape shape = linear ? linear->shape : shapes_.of(address);
+    const double registers = registersOf(access.type);
+    const unsigned count = componentsOf(access.type).size();
+    const double shuffles = count > 1 ? registers * Log2_32_Ceil(count) : 0;
+    if (shape.kind != Shape::Kind::Varying) {
+      const double test = shape.kind == Shape::Kind::Strided ? 0 : 4;
+      if (shape.stride == 0 || movesAsBlock(kernel_.target, shape.stride, access.sizeBytes() / count, count))
+        return registers * std::max<double>(1, std::abs(shape.stride) / access.sizeBytes()) + shuffles + test;
+    }
+    total_.separate += lanes_ * costPerSeparateLane * weight;
+    return lanes_ * costPerSeparateLane + shuffles;
+  }
+
+  double pressureIn(const Loop& loop) const {
+    SmallPtrSet<Value*, 16> kept;
+    for (BasicBlock* block : loop.blocks())
+      for (Instruction& instruction : *block) {
+        if (isa<PHINode>(instruction) && block == loop.getHeader())
+          kept.insert(&instruction);
+        else
+          for (Value* operand : instruction.operands())
+            if (isa<Instruction>(operand) && loop.isLoopInvariant(operand))
+              kept.insert(operand);
+      }
+    double registers = 0;
+    for (Value* value : kept)
+      registers += shapes_.of(value).hasBase() ? 0 : registersOf(value->getType());
+    return registers;
+  }
+
+  const Kernel& kernel_;
+  const FlowGraph& graph_;
+  const LaneShapes shapes_;
+  unsigned lanes_;
+  Estimate total_;
+};
+
+/// The part of the gangs' lanes that have a work-item, along one dimension.
+double occupancy(std::uint64_t items, std::uint64_t extent) {
+  return static_cast<double>(items) / static_cast<double>(alignTo(items, extent));
+}
+
+/// The work-items that gangs must cover. A long dimension of the range stands for an endless one.
+Size3 itemsToCover(const Kernel& kernel) {
+  if (kernel.code.tiling.kind != Tiling::Kind::Gangs)
+    return kernel.code.tiling.items;
+  Size3 items = kernel.launch.coarseGlobalSize;
+  for (std::uint64_t& count : items)
+    count = count == Specialization::longDimension ? GangShape::maxWidth : count;
+  return items;
+}
+
+/// The dimension, other than the lanes', to stack rows along.
+unsigned acrossDimension(const Size3& items, unsigned laneDimension) {
+  const unsigned first = laneDimension == 0 ? 1 : 0;
+  const unsigned second = laneDimension == 2 ? 1 : 2;
+  return items[first] < mostRows && items[second] > items[first] ? second : first;
+}
+
+void chooseRows(const Kernel& kernel, const Size3& items, const Estimate& estimate, GangShape& gang) {
+  const unsigned across = gang.rowDimension;
+  const bool gathersDominate = estimate.separate > estimate.vector / 2;
+  for (gang.rows = gathersDominate ? 1 : mostRows; gang.rows > 1; gang.rows /= 2) {
+    if (gang.rows * estimate.size > mostVectorInstructions ||
+        gang.rows * (estimate.pressure + 1) > kernel.target.vectorRegisters())
+      continue;
+    const bool fitsAcross = occupancy(items[across], gang.rows) > 0.85;
+    const bool fitsAlong = occupancy(items[gang.laneDimension], gang.width()) >
+                           0.85 * occupancy(items[gang.laneDimension], gang.lanes);
+    if (fitsAcross && (estimate.sharedLoads > 0 || !fitsAlong))
+      return;
+    if (fitsAlong)
+      break;
+  }
+  gang.rowDimension = gang.laneDimension;
+}
+
+} // namespace
+
+GangShape subGroupGang(const Kernel& kernel) {
+  const unsigned forced = kernel.launch.forcedGang.lanes;
+  const unsigned lanes = forced > 1 ? forced : kernel.target.lanes();
+  return {.lanes = lanes, .rows = static_cast<unsigned>(limits::subGroupSize / lanes)};
+}
+
+GangShape chooseGang(const Kernel& kernel) {
+  const Size3 items = itemsToCover(kernel);
+  if (GangShape gang = kernel.launch.forcedGang; gang.lanes != 0) {
+    gang.rowDimension = items[1] > 1 ? 1 : 0;
+    return gang;
+  }
+
+  const FlowGraph graph(*kernel.function);
+  GangShape best;
+  Estimate bestEstimate;
+  double bestCost = std::numeric_limits<double>::infinity();
+  for (unsigned d = 0; d < 3; ++d) {
+    if (items[d] < 2)
+      continue;
+    const GangShape gang{.lanes = static_cast<unsigned>(std::min<std::uint64_t>(kernel.target.lanes(), PowerOf2Ceil(items[d]))),
+                         .rows = 2,
+                         .laneDimension = d,
+                         .rowDimension = acrossDimension(items, d)};
+    const Estimate estimate = Estimator(kernel, graph, gang).run();
+    const double cost = estimate.vector / (gang.lanes * occupancy(items[d], gang.lanes));
+    if (cost < estimate.scalar && cost < 0.8 * bestCost) {
+      best = gang;
+      bestEstimate = estimate;
+      bestCost = cost;
+    }
+  }
+  if (best.lanes > 1)
+    chooseRows(kernel, items, bestEstimate, best);
+  return best;
+}
+
+} // namespace clarify::compiler

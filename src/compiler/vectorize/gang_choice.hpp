@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compiler/kernel.hpp"
+
+namespace clarify::compiler {
+
+/// The cost model: picks the gang's lanes and rows and their dimensions, down to a single work-item where gathers
+/// would cost more than vectors save. Relies on the form that `vectorize` does.
+GangShape chooseGang(const Kernel& kernel);
+
+/// The gang that is one sub-group.
+GangShape subGroupGang(const Kernel& kernel);
+
+} // namespace clarify::compiler

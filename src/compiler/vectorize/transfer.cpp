@@ -1,0 +1,304 @@
+#include "compiler/vectorize/transfer.hpp"
+
+#include "compiler/jit/target.hpp"
+#include "compiler/vectorize/transpose.hpp"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+using namespace llvm;
+
+namespace clarify::compiler {
+namespace {
+
+using Odds = GangBuilder::Odds;
+
+bool isFull(Value* maskRow) { return Mask{{maskRow}}.isFull(); }
+
+/// Picks the cheapest way that the addresses allow: whole vectors and shuffles if the records lie close together at a
+/// known stride; the same behind a test if that stride is only likely; otherwise a lane at a time.
+class TransferBuilder {
+public:
+  TransferBuilder(GangBuilder& gang, const Transfer& transfer)
+      : gang_(gang), transfer_(transfer), target_(gang.kernel.target), rows_(transfer.mask.rows.size()),
+        elementBytes_(gang.GetInsertBlock()->getDataLayout().getTypeStoreSize(transfer.element)),
+        stores_(!transfer.stored.empty()), vectorType_(gang.acrossLanes(transfer.element)),
+        shape_(transfer.linear ? transfer.linear->shape : gang.shapes.of(transfer.address)) {}
+
+  Values build() {
+    const bool isBlock = movesAsBlock(target_, shape_.stride, elementBytes_, transfer_.count);
+    const bool isShared = shape_.stride == 0 && !stores_;
+    const auto apart = [&] { return forRows([&](unsigned row) { return moveLanes(row); }); };
+    if (shape_.kind == Shape::Kind::Varying || !(isBlock || isShared))
+      return apart();
+
+    Value* condition = shape_.kind == Shape::Kind::Strided ? gang_.getTrue() : isAsLikely();
+    const bool masks = target_.hasMaskedAccess(elementBytes_);
+    if (!isShared && !masks)
+      condition = gang_.CreateAnd(gang_.all(transfer_.mask), condition);
+    const auto blocks = [&](bool full) {
+      return forRows([&](unsigned row) { return moveBlock(row, full ? gang_.getTrue() : transfer_.mask.rows[row]); });
+    };
+    const auto together = [&] {
+      if (isShared)
+        return forRows([&](unsigned row) { return loadShared(row); });
+      // Without mask registers, a masked store is many times slower than a plain one.
+      if (masks && stores_ && !target_.hasMaskRegisters())
+        return gang_.choose(gang_.all(transfer_.mask), Odds::Likely, [&] { return blocks(true); }, [&] { return blocks(false); });
+      return blocks(!masks);
+    };
+    return gang_.choose(condition, Odds::Likely, together, apart);
+  }
+
+private:
+  Values forRows(function_ref<Values(unsigned)> move) {
+    Values loaded;
+    for (unsigned row = 0; row < rows_; ++row)
+      loaded.append(move(row));
+    return loaded;
+  }
+
+  Value* tagged(Instruction* access) const {
+    access->setMetadata(LLVMContext::MD_tbaa, transfer_.aliasTag);
+    return access;
+  }
+  Values storedIn(unsigned row) const {
+    return Values(ArrayRef(transfer_.stored).slice(row * transfer_.count, transfer_.count));
+  }
+
+  // Addresses.
+
+  /// The sum of the terms that have a base, as a scalar; or of the others, as a vector. Null if there are none.
+  Value* sumTerms(unsigned row, bool withBase) {
+    Value* sum = nullptr;
+    for (const auto& [value, factor] : transfer_.linear->terms) {
+      if (gang_.shapes.of(value).hasBase() != withBase)
+        continue;
+      Value* term = withBase ? gang_.base(value, row) : gang_.vector(value, row);
+      term = gang_.CreateTrunc(term, term->getType()->getWithNewBitWidth(32));
+      term = factor == 1 ? term : gang_.CreateMul(term, ConstantInt::getSigned(term->getType(), factor));
+      sum = sum ? gang_.CreateAdd(sum, term) : term;
+    }
+    return sum;
+  }
+
+  std::int64_t strideOfTerms(bool withBase) const {
+    std::uint32_t stride = 0;
+    for (const auto& [value, factor] : transfer_.linear->terms)
+      if (const Shape shape = gang_.shapes.of(value); shape.hasBase() == withBase)
+        stride += static_cast<std::uint32_t>(shape.stride) * factor;
+    return static_cast<std::int32_t>(stride);
+  }
+
+  /// The part of the addresses whose stride is not certain. An idle lane's may be poison.
+  Value* uncertainPart(unsigned row) {
+    if (uncertain_.empty())
+      for (unsigned i = 0; i < rows_; ++i)
+        uncertain_.push_back(gang_.CreateFreeze(transfer_.linear ? sumTerms(i, false) : gang_.vector(transfer_.address, i)));
+    return uncertain_[row];
+  }
+
+  Value* isAsLikely() {
+    Mask strays;
+    for (unsigned row = 0; row < rows_; ++row) {
+      Value* actual = uncertainPart(row);
+      Value* expected = gang_.stridedFrom(gang_.CreateExtractElement(actual, std::uint64_t{0}),
+                                          transfer_.linear ? strideOfTerms(false) : shape_.stride);
+      strays.rows.push_back(gang_.both(transfer_.mask.rows[row], gang_.CreateICmpNE(actual, expected)));
+    }
+    return gang_.CreateNot(gang_.any(strays));
+  }
+
+  Value* linearStart() { return fieldAddress(gang_, gang_.base(transfer_.linear->root, 0), transfer_.linear->offsetBytes); }
+  Value* atIndex(Value* index) {
+    return gang_.CreateGEP(gang_.getIntNTy(transfer_.linear->scaleBytes * 8), linearStart(), index);
+  }
+
+  /// The address in lane 0, once the stride is known to hold.
+  Value* firstAddress(unsigned row) {
+    const bool certain = shape_.kind == Shape::Kind::Strided;
+    Value* rest = certain ? nullptr : gang_.CreateExtractElement(uncertainPart(row), std::uint64_t{0});
+    if (!transfer_.linear)
+      return certain ? gang_.base(transfer_.address, row) : rest;
+    Value* index = sumTerms(row, true);
+    index = index && rest ? gang_.CreateAdd(index, rest) : index ? index : rest;
+    return atIndex(index ? index : gang_.getInt32(0));
+  }
+
+  Value* laneIndices(unsigned row) {
+    Value* regular = sumTerms(row, true);
+    Value* rest = sumTerms(row, false);
+    if (!regular && rest)
+      return rest;
+    regular = gang_.stridedFrom(regular ? regular : gang_.getInt32(0), strideOfTerms(true));
+    return rest ? gang_.CreateAdd(regular, rest) : regular;
+  }
+
+  Value* laneAddresses(unsigned row) {
+    return transfer_.linear ? atIndex(laneIndices(row)) : gang_.vector(transfer_.address, row);
+  }
+
+  /// A pointer for each lane. Those outside the mask point at dummy memory.
+  Values lanePointers(unsigned row) {
+    Value* mask = transfer_.mask.rows[row];
+    Values pointers;
+    if (isFull(mask) && shape_.kind == Shape::Kind::Strided) {
+      Value* first = firstAddress(row);
+      for (unsigned lane = 0; lane < gang_.lanes; ++lane)
+        pointers.push_back(fieldAddress(gang_, first, lane * shape_.stride));
+      return pointers;
+    }
+    const bool byIndex = isFull(mask) && transfer_.linear;
+    Value* vector = byIndex ? laneIndices(row) : laneAddresses(row);
+    Type* type = vector->getType()->getScalarType();
+    if (!isFull(mask))
+      vector = gang_.CreateSelect(mask, vector, gang_.splat(gang_.dummyMemory(stores_, type)));
+    Value* buffer = gang_.spill(vector, 0);
+    for (unsigned lane = 0; lane < gang_.lanes; ++lane) {
+      Value* value = gang_.CreateLoad(type, gang_.CreateConstGEP1_64(type, buffer, lane));
+      pointers.push_back(byIndex ? atIndex(value) : value);
+    }
+    return pointers;
+  }
+
+  // The ways to move a row.
+
+  Values loadShared(unsigned row) {
+    Value* mask = transfer_.mask.rows[row];
+    Value* first = firstAddress(row);
+    first = gang_.CreateSelect(gang_.anyInRow(mask), first, gang_.dummyMemory(false, first->getType()));
+    Values loaded;
+    for (unsigned i = 0; i < transfer_.count; ++i) {
+      Value* place = gang_.CreateConstGEP1_64(transfer_.element, first, i);
+      Value* value = gang_.splat(tagged(gang_.CreateAlignedLoad(transfer_.element, place, Align(1))));
+      loaded.push_back(gang_.CreateSelect(mask, value, Constant::getNullValue(vectorType_)));
+    }
+    return loaded;
+  }
+
+  Values moveBlock(unsigned row, Value* mask) {
+    const unsigned lanes = gang_.lanes;
+    const unsigned spacing = std::abs(shape_.stride) / elementBytes_;
+    const auto inMemoryOrder = [&](Value* vector) { return shape_.stride < 0 ? gang_.CreateVectorReverse(vector) : vector; };
+    Value* lowest = fieldAddress(gang_, firstAddress(row), std::min<std::int64_t>(shape_.stride, 0) * (lanes - 1));
+    Value* laneMask = isFull(mask) ? gang_.splat(mask) : inMemoryOrder(gang_.splat(mask));
+
+    Values records;
+    if (stores_) {
+      Values components(spacing, PoisonValue::get(vectorType_));
+      transform(storedIn(row), components.begin(), inMemoryOrder);
+      records = interleave(gang_, components);
+    }
+    for (unsigned part = 0; part < spacing; ++part) {
+      // The gaps between records must not be written, and those at the ends may lie outside the object.
+      SmallVector<int, 16> owners;
+      for (unsigned i = part * lanes; i < (part + 1) * lanes; ++i)
+        owners.push_back(i % spacing < transfer_.count ? i / spacing : lanes);
+      Value* partMask = gang_.CreateShuffleVector(laneMask, Constant::getNullValue(laneMask->getType()), owners);
+      const bool whole = isFull(partMask) || (!stores_ && isFull(mask) && part + 1 < spacing);
+      Value* place = gang_.CreateConstGEP1_64(vectorType_, lowest, part);
+      if (stores_)
+        tagged(whole ? static_cast<Instruction*>(gang_.CreateAlignedStore(records[part], place, Align(1)))
+                     : gang_.CreateMaskedStore(records[part], place, Align(1), partMask));
+      else
+        records.push_back(tagged(whole ? static_cast<Instruction*>(gang_.CreateAlignedLoad(vectorType_, place, Align(1)))
+                                       : gang_.CreateMaskedLoad(vectorType_, place, Align(1), partMask,
+                                                                Constant::getNullValue(vectorType_))));
+    }
+    if (stores_)
+      return {};
+    Values components = deinterleave(gang_, records);
+    components.truncate(transfer_.count);
+    transform(components, components.begin(), inMemoryOrder);
+    return components;
+  }
+
+  Values moveLanes(unsigned row) {
+    if (transfer_.count > 1)
+      return stores_ ? storeRecords(row) : loadRecords(row);
+
+    Value* mask = transfer_.mask.rows[row];
+    static const int mode = getenv("XG") ? atoi(getenv("XG")) : 0;
+    const bool regular = isFull(mask) && shape_.kind == Shape::Kind::Strided;
+    if (target_.hasGather(elementBytes_) && (!stores_ || target_.hasMaskRegisters()) && (mode == 1 || (mode == 0 && !regular))) {
+      if (stores_) {
+        tagged(gang_.CreateMaskedScatter(transfer_.stored[row], laneAddresses(row), Align(elementBytes_), gang_.splat(mask)));
+        return {};
+      }
+      return {tagged(gang_.CreateMaskedGather(vectorType_, laneAddresses(row), Align(elementBytes_), gang_.splat(mask),
+                                              Constant::getNullValue(vectorType_)))};
+    }
+
+    Value* loaded = PoisonValue::get(vectorType_);
+    const Values pointers = lanePointers(row);
+    for (const auto& [lane, pointer] : enumerate(pointers)) {
+      if (stores_)
+        tagged(gang_.CreateAlignedStore(gang_.CreateExtractElement(transfer_.stored[row], lane), pointer, Align(1)));
+      else
+        loaded = gang_.CreateInsertElement(loaded, tagged(gang_.CreateAlignedLoad(transfer_.element, pointer, Align(1))), lane);
+    }
+    return stores_ ? Values() : Values{loaded};
+  }
+
+  Value* slice(Value* vector, unsigned first, unsigned count, unsigned padding = 0) {
+    return gang_.CreateShuffleVector(vector, createSequentialMask(first, count, padding));
+  }
+
+  Values loadRecords(unsigned row) {
+    const unsigned count = transfer_.count;
+    const unsigned padded = PowerOf2Ceil(count);
+    Values own;
+    for (Value* pointer : lanePointers(row)) {
+      Value* record = tagged(gang_.CreateAlignedLoad(FixedVectorType::get(transfer_.element, count), pointer, Align(1)));
+      own.push_back(slice(record, 0, count, padded - count));
+    }
+    Values records;
+    for (unsigned first = 0; first < padded * gang_.lanes; first += gang_.lanes)
+      records.push_back(padded >= gang_.lanes
+                            ? slice(own[first / padded], first % padded, gang_.lanes)
+                            : concatenateVectors(gang_, ArrayRef(own).slice(first / padded, gang_.lanes / padded)));
+    Values components = deinterleave(gang_, records);
+    components.truncate(count);
+    return components;
+  }
+
+  Values storeRecords(unsigned row) {
+    const unsigned padded = PowerOf2Ceil(transfer_.count);
+    Values components = storedIn(row);
+    components.resize(padded, PoisonValue::get(vectorType_));
+    const Values records = interleave(gang_, components);
+    const Values pointers = lanePointers(row);
+    for (const auto& [lane, pointer] : enumerate(pointers)) {
+      const unsigned first = lane * padded;
+      Value* source = padded <= gang_.lanes
+                          ? records[first / gang_.lanes]
+                          : concatenateVectors(gang_, ArrayRef(records).slice(first / gang_.lanes, padded / gang_.lanes));
+      tagged(gang_.CreateAlignedStore(slice(source, first % gang_.lanes, transfer_.count), pointer, Align(1)));
+    }
+    return {};
+  }
+
+  GangBuilder& gang_;
+  const Transfer& transfer_;
+  const Target& target_;
+  unsigned rows_;
+  unsigned elementBytes_;
+  bool stores_;
+  FixedVectorType* vectorType_;
+  Shape shape_;
+  Values uncertain_;
+};
+
+} // namespace
+
+bool movesAsBlock(const Target& target, std::int64_t strideBytes, unsigned elementBytes, unsigned count) {
+  if (!isInt<16>(strideBytes) || strideBytes % elementBytes != 0)
+    return false;
+  const unsigned spacing = std::abs(strideBytes) / elementBytes;
+  if (spacing == count)
+    return true;
+  return spacing > count && spacing <= std::max(4U, 2 * count) && spacing <= 16 && target.hasMaskedAccess(elementBytes);
+}
+
+Values buildTransfer(GangBuilder& gang, const Transfer& transfer) { return TransferBuilder(gang, transfer).build(); }
+
+} // namespace clarify::compiler

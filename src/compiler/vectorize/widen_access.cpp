@@ -1,0 +1,132 @@
+#include "compiler/vectorize/transfer.hpp"
+#include "compiler/vectorize/widen.hpp"
+
+using namespace llvm;
+
+namespace clarify::compiler {
+namespace {
+
+unsigned rowsToTransfer(GangBuilder& gang, const Access& access) {
+  return std::max(gang.rowsOf(*access.pointer), access.writes ? gang.rowsOf(access.instruction->getOperand(0)) : 1);
+}
+
+/// An access whose address is the same in all lanes of a row stays scalar. Of a store's values the last one remains.
+void accessOncePerRow(GangBuilder& gang, const Access& access, const Mask& mask) {
+  const auto [address, allowed] = splitGuard(*access.pointer);
+  Value* stored = access.writes ? access.instruction->getOperand(0) : nullptr;
+  const unsigned rows = rowsToTransfer(gang, access);
+  const Mask active = gang.merged(mask, rows);
+
+  Wide loaded;
+  for (unsigned row = 0; row < rows; ++row) {
+    Value* runs = rows > 1 ? gang.anyInRow(active.rows[row]) : gang.getTrue();
+    runs = allowed ? gang.both(runs, gang.base(allowed, row)) : runs;
+    Value* pointer = gang.base(address, row);
+    if (runs != gang.getTrue())
+      pointer = gang.CreateSelect(runs, pointer, gang.dummyMemory(access.writes, pointer->getType()));
+
+    Instruction* copy = access.instruction->clone();
+    copy->setOperand(access.pointer->getOperandNo(), pointer);
+    if (stored && gang.shapes.of(stored).isRowUniform()) {
+      copy->setOperand(0, gang.base(stored, row));
+    } else if (stored) {
+      Value* bits = gang.CreateBitCast(gang.splat(active.rows[row]), gang.getIntNTy(gang.lanes));
+      Value* last = gang.CreateAnd(gang.CreateNot(gang.CreateBinaryIntrinsic(Intrinsic::ctlz, bits, gang.getFalse())),
+                                   gang.lanes - 1);
+      Value* value = PoisonValue::get(access.type);
+      for (unsigned i = 0; i < componentsOf(access.type).size(); ++i)
+        value = insertComponent(gang, value, gang.CreateExtractElement(gang.vector(stored, row, i), last), i);
+      copy->setOperand(0, value);
+    }
+    loaded.bases.push_back(gang.Insert(copy));
+  }
+  gang.define(access.instruction, std::move(loaded));
+}
+
+} // namespace
+
+void widenAccess(GangBuilder& gang, const Access& access, const Mask& mask) {
+  if (gang.shapes.of(*access.pointer).isRowUniform())
+    return accessOncePerRow(gang, access, mask);
+  if (!isOrdinary(access))
+    return repeatPerLane(gang, *access.instruction, mask);
+
+  const auto [address, allowed] = splitGuard(*access.pointer);
+  const unsigned rows = rowsToTransfer(gang, access);
+  Transfer transfer{.address = address,
+                    .linear = linearize(address, gang.kernel, gang.shapes),
+                    .element = access.type->getScalarType(),
+                    .count = static_cast<unsigned>(componentsOf(access.type).size()),
+                    .mask = gang.merged(mask, rows),
+                    .aliasTag = access.instruction->getMetadata(LLVMContext::MD_tbaa)};
+  for (unsigned row = 0; row < rows; ++row) {
+    if (allowed)
+      transfer.mask.rows[row] = gang.both(transfer.mask.rows[row], gang.natural(allowed, row));
+    for (unsigned i = 0; access.writes && i < transfer.count; ++i)
+      transfer.stored.push_back(gang.vector(access.instruction->getOperand(0), row, i));
+  }
+  gang.define(access.instruction, {.vectors = buildTransfer(gang, transfer)});
+}
+
+void widenAccessGroup(GangBuilder& gang, const AccessGroup& group, const Mask& mask) {
+  const Access& leader = group.members.front().access;
+  unsigned rows = 1;
+  Value* allAllowed = gang.getTrue();
+  for (const AccessGroup::Member& member : group.members) {
+    rows = std::max(rows, rowsToTransfer(gang, member.access));
+    if (Value* allowed = splitGuard(*member.access.pointer).allowed)
+      allAllowed = gang.CreateAnd(gang.CreateNot(gang.any(gang.where(mask, allowed, false))), allAllowed);
+  }
+
+  // Moves the elements from `first` on, of the members in `members`. Gives the vectors of each load in turn.
+  const auto move = [&](ArrayRef<AccessGroup::Member> members, unsigned first, unsigned count, Value* allowed) {
+    Transfer transfer{.linear = group.start,
+                      .element = leader.type->getScalarType(),
+                      .count = count,
+                      .mask = gang.merged(mask, rows),
+                      .aliasTag = leader.instruction->getMetadata(LLVMContext::MD_tbaa)};
+    transfer.linear->offsetBytes += first * transfer.element->getScalarSizeInBits() / 8;
+    for (unsigned row = 0; allowed && row < rows; ++row)
+      transfer.mask.rows[row] = gang.both(transfer.mask.rows[row], gang.natural(allowed, row));
+
+    const auto forEachElement = [&](function_ref<void(const Access&, unsigned row, unsigned i, unsigned place)> visit) {
+      for (const auto& [access, firstElement] : members)
+        for (unsigned row = 0; row < (leader.writes ? rows : gang.rowsOf(access.instruction)); ++row)
+          for (unsigned i = 0; i < componentsOf(access.type).size(); ++i)
+            visit(access, row, i, row * count + firstElement - first + i);
+    };
+    if (leader.writes) {
+      transfer.stored.resize(rows * count);
+      forEachElement([&](const Access& access, unsigned row, unsigned i, unsigned place) {
+        transfer.stored[place] = gang.CreateBitCast(gang.vector(access.instruction->getOperand(0), row, i),
+                                                    gang.acrossLanes(transfer.element));
+      });
+      return buildTransfer(gang, transfer);
+    }
+    const Values elements = buildTransfer(gang, transfer);
+    Values loaded;
+    forEachElement([&](const Access& access, unsigned, unsigned, unsigned place) {
+      loaded.push_back(gang.CreateBitCast(elements[place], gang.acrossLanes(access.type->getScalarType())));
+    });
+    return loaded;
+  };
+  const auto singly = [&] {
+    Values loaded;
+    for (const AccessGroup::Member& member : group.members)
+      loaded.append(move(member, member.firstElement, componentsOf(member.access.type).size(),
+                         splitGuard(*member.access.pointer).allowed));
+    return loaded;
+  };
+  const Values loaded = gang.choose(
+      allAllowed, GangBuilder::Odds::Certain, [&] { return move(group.members, 0, group.count, nullptr); }, singly);
+
+  ArrayRef<Value*> rest = loaded;
+  for (const AccessGroup::Member& member : group.members) {
+    const Access& access = member.access;
+    const unsigned count = access.writes ? 0 : gang.rowsOf(access.instruction) * componentsOf(access.type).size();
+    gang.define(access.instruction, {.vectors = Values(rest.take_front(count))});
+    rest = rest.drop_front(count);
+  }
+}
+
+} // namespace clarify::compiler

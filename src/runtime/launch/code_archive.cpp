@@ -1,0 +1,78 @@
+#include "runtime/launch/code_archive.hpp"
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/array.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
+
+#include <sstream>
+
+// Structured bindings name the members, so that a new one that is left out here does not compile.
+namespace clarify::compiler {
+
+template <class Archive> void serialize(Archive& archive, GangShape& gang) {
+  auto& [lanes, rows, laneDimension, rowDimension] = gang;
+  archive(lanes, rows, laneDimension, rowDimension);
+}
+
+template <class Archive> void serialize(Archive& archive, ParameterFacts& facts) {
+  auto& [aliasClass, value, known] = facts;
+  archive(aliasClass, value, known);
+}
+
+template <class Archive> void save(Archive& archive, const Specialization& facts) {
+  const auto& [kernel, checks, plain, gang, dimensions, local, enqueued, global, uniformGroups, zeroOffset, smallIds,
+               smallMemory, parameters] = facts;
+  archive(kernel, checks.bits(), plain, gang, dimensions, local, enqueued, global, uniformGroups, zeroOffset, smallIds,
+          smallMemory, parameters);
+}
+
+template <class Archive> void serialize(Archive& archive, SourcePlace& place) {
+  auto& [file, line, column] = place;
+  archive(file, line, column);
+}
+
+template <class Archive> void serialize(Archive& archive, MemoryObject& object) {
+  auto& [kind, name, space, parameter, size] = object;
+  archive(kind, name, space, parameter, size);
+}
+
+template <class Archive> void serialize(Archive& archive, Site& site) {
+  auto& [kind, place, callers, writes, access, scale, offset, length, subscript, subscripts, object] = site;
+  archive(kind, place, callers, writes, access, scale, offset, length, subscript, subscripts, object);
+}
+
+template <class Archive> void serialize(Archive& archive, Tiling& tiling) {
+  auto& [kind, gang, items] = tiling;
+  archive(kind, gang, items);
+}
+
+template <class Archive> void serialize(Archive& archive, KernelCode& code) {
+  auto& [error, object, tiling, dependsOnLocalSize, localBytes, privateBytes, sites, objects] = code;
+  archive(error, object, tiling, dependsOnLocalSize, localBytes, privateBytes, sites, objects);
+}
+
+} // namespace clarify::compiler
+
+namespace clarify::runtime {
+namespace {
+
+std::string toBytes(const auto& value) {
+  std::ostringstream bytes;
+  cereal::BinaryOutputArchive{bytes}(value);
+  return std::move(bytes).str();
+}
+
+} // namespace
+
+std::string archive(const compiler::Specialization& facts) { return toBytes(facts); }
+std::string archive(const compiler::KernelCode& code) { return toBytes(code); }
+
+compiler::KernelCode unarchiveCode(const std::string& bytes) {
+  std::istringstream stream(bytes);
+  compiler::KernelCode code;
+  cereal::BinaryInputArchive{stream}(code);
+  return code;
+}
+
+} // namespace clarify::runtime

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "runtime/launch/dispatch.hpp"
+
+namespace clarify::runtime {
+
+/// What is needed to put a dispatch's faults into words.
+struct FaultContext {
+  const Dispatch& dispatch;
+  const compiler::Module& module;
+  unsigned programNumber;
+
+  const compiler::KernelInfo& kernel() const { return module.kernels[dispatch.launch.kernelIndex]; }
+  const compiler::Site& site(std::uint32_t index) const { return dispatch.variant.code.sites[index]; }
+
+  /// With the text of its line.
+  report::Location locate(const compiler::SourcePlace& place, std::string role, std::string label = {}) const;
+  /// An error of the kernel's at `site`, with the calls that lead there.
+  report::Finding finding(Check check, const compiler::Site& site, std::string role, std::string label) const;
+};
+
+std::string describe(const WorkItem& item);
+
+/// Submits one finding for each cause.
+void reportFaults(const FaultContext& context, const Faults& faults);
+
+report::Finding describeOutOfBounds(const FaultContext& context, const compiler::Site& site, const SiteFailures& failures);
+report::Finding describeDivergence(const FaultContext& context, const compiler::Site& site, const DivergentBarrier& barrier);
+
+} // namespace clarify::runtime

@@ -1,0 +1,86 @@
+#include "runtime/launch/kernel_variants.hpp"
+
+#include "runtime/compiler_library.hpp"
+#include "runtime/disk_cache.hpp"
+#include "runtime/launch/code_archive.hpp"
+#include "runtime/launch/specialize.hpp"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+namespace clarify::runtime {
+namespace {
+
+using compiler::Specialization;
+
+constexpr std::size_t mostVariantsPerKernel = 256;
+
+/// A forced CPU changes the code as the host's does.
+std::string cacheKey(std::string_view kind, const std::string& moduleDigest, const std::string& details) {
+  static const char* const cpu = std::getenv("CLARIFY_CPU");
+  return fmt::format("{} {} {}{}", kind, cpu ? cpu : "", moduleDigest, details);
+}
+
+} // namespace
+
+const std::string& KernelVariants::moduleDigest() {
+  if (digest_.empty())
+    digest_ = digest(module_.bitcode);
+  return digest_;
+}
+
+std::shared_ptr<const KernelVariant> KernelVariants::find(Specialization& facts) {
+  const std::scoped_lock lock(mutex_);
+  auto& variants = byKernel_[facts.kernelIndex];
+  if (!variants.empty() && !variants.front()->code.dependsOnLocalSize)
+    forgetLocalSize(facts);
+  const auto known = std::ranges::find_if(variants, [&](const auto& variant) { return variant->facts == facts; });
+  if (known != variants.end())
+    variants.splice(variants.begin(), variants, known);
+  else
+    variants.push_front(create(facts));
+  if (variants.size() > mostVariantsPerKernel)
+    variants.pop_back();
+  return variants.front();
+}
+
+std::shared_ptr<const KernelVariant> KernelVariants::create(Specialization facts) {
+  Specialization anyLocalSize = facts;
+  forgetLocalSize(anyLocalSize);
+  const auto keyOf = [&](const Specialization& these) { return cacheKey("kernel", moduleDigest(), archive(these)); };
+
+  auto variant = std::make_shared<KernelVariant>();
+  std::optional<std::string> cached = loadFromCache(keyOf(anyLocalSize));
+  if (!cached)
+    cached = loadFromCache(keyOf(facts));
+  variant->code = cached ? unarchiveCode(*cached) : openCompiler().generate(module_, facts);
+  variant->facts = variant->code.dependsOnLocalSize ? std::move(facts) : std::move(anyLocalSize);
+
+  std::string error = variant->code.error;
+  if (error.empty())
+    variant->loaded = openCompiler().load(variant->code, error);
+  if (!variant->loaded)
+    throw std::runtime_error(error);
+  if (!cached)
+    storeInCache(keyOf(variant->facts), archive(variant->code));
+  variant->code.object = std::string();
+  const std::uint32_t index = variant->facts.kernelIndex;
+  variant->argumentOffsets =
+      compiler::argumentOffsets(index < module_.kernels.size() ? module_.kernels[index] : compiler::KernelInfo{});
+  return variant;
+}
+
+std::string KernelVariants::describe() {
+  const std::scoped_lock lock(mutex_);
+  if (description_.empty()) {
+    const std::string key = cacheKey("vectorization", moduleDigest(), "");
+    const std::optional<std::string> cached = loadFromCache(key);
+    description_ = cached ? *cached : openCompiler().describeVectorization(module_);
+    if (!cached)
+      storeInCache(key, description_);
+  }
+  return description_;
+}
+
+} // namespace clarify::runtime

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "compiler/kernel_code.hpp"
+
+#include <atomic>
+#include <list>
+#include <memory>
+#include <mutex>
+
+namespace clarify::runtime {
+
+/// A kernel's code for one kind of launch.
+struct KernelVariant {
+  compiler::Specialization facts;
+  compiler::KernelCode code;
+  std::unique_ptr<compiler::LoadedKernel> loaded;
+  std::vector<std::uint64_t> argumentOffsets;
+  /// What a tile took in the last launch. Negative before the first.
+  mutable std::atomic<float> nanosecondsPerTile = -1;
+};
+
+/// The variants of a program's kernels: from memory, else from the cache on disk, else from the compiler.
+class KernelVariants {
+public:
+  explicit KernelVariants(const compiler::Module& module) : module_(module), byKernel_(module.kernels.size() + 1) {}
+
+  /// Throws std::runtime_error if the kernel cannot be compiled. Changes `facts`.
+  std::shared_ptr<const KernelVariant> find(compiler::Specialization& facts);
+
+  /// The lines for the build log.
+  std::string describe();
+
+private:
+  std::shared_ptr<const KernelVariant> create(compiler::Specialization facts);
+  const std::string& moduleDigest();
+
+  const compiler::Module& module_;
+  std::mutex mutex_;
+  std::vector<std::list<std::shared_ptr<const KernelVariant>>> byKernel_; ///< The last used first.
+  std::string digest_;
+  std::string description_;
+};
+
+} // namespace clarify::runtime

@@ -1,0 +1,70 @@
+#include "runtime/launch/launch.hpp"
+
+#include "report/reporter.hpp"
+#include "runtime/launch/dispatch.hpp"
+#include "runtime/launch/findings.hpp"
+
+namespace clarify::runtime {
+
+struct Executable::State {
+  State(std::shared_ptr<const compiler::Module> built, unsigned number)
+      : module(std::move(built)), number(number), variants(*module) {}
+
+  void initializeVariables();
+  void run(const Launch& launch);
+
+  struct alignas(limits::baseAlignmentBytes) DataBlock {
+    std::array<std::byte, limits::baseAlignmentBytes> bytes;
+  };
+
+  std::shared_ptr<const compiler::Module> module;
+  unsigned number;
+  KernelVariants variants;
+  std::mutex dataMutex;
+  std::vector<DataBlock> data;
+  bool initialized = false;
+};
+
+void Executable::State::initializeVariables() {
+  const std::scoped_lock lock(dataMutex);
+  if (initialized)
+    return;
+  data.resize(module->programDataBytes / sizeof(DataBlock) + 1);
+  run({.kernelIndex = static_cast<unsigned>(module->kernels.size())});
+  initialized = true;
+}
+
+void Executable::State::run(const Launch& launch) {
+  thread_local compiler::Specialization facts;
+  for (unsigned edges = 0; edges < 1U << launch.range.dimensions; ++edges) {
+    const RangePart part = rangePart(launch.range, edges);
+    if (std::ranges::count(part.groupCount, 0) > 0)
+      continue;
+    specialize(launch, part, facts);
+    const bool isWholeRange = facts.uniformGroups;
+    if (launch.kernelIndex == module->kernels.size())
+      facts.checks = {};
+    const std::shared_ptr<const KernelVariant> variant = variants.find(facts);
+    const Dispatch dispatch{launch, *variant, part, std::as_writable_bytes(std::span(data))};
+    if (const Faults faults = dispatch.run(); !faults.tests.empty() || !faults.barriers.empty())
+      reportFaults({dispatch, *module, number}, faults);
+    if (isWholeRange || !variant->code.dependsOnLocalSize)
+      break;
+  }
+}
+
+Executable::Executable(std::shared_ptr<const compiler::Module> module, unsigned number)
+    : state_(std::make_unique<State>(std::move(module), number)) {}
+
+Executable::~Executable() = default;
+
+std::string Executable::vectorizationLog() { return state_->variants.describe(); }
+
+void Executable::run(const Launch& launch) {
+  if (state_->module->programDataBytes > 0)
+    state_->initializeVariables();
+  report::countLaunch();
+  state_->run(launch);
+}
+
+} // namespace clarify::runtime
