@@ -16,6 +16,9 @@ namespace {
 
 using llvm::dyn_cast;
 
+/// Of one variable. It becomes part of the code of every kernel that uses it.
+constexpr std::uint64_t maxConstantBytes = 256 << 20;
+
 /// Clang makes each kernel a stub that only calls its body. On this device the body can be the kernel.
 void removeKernelStubs(llvm::Module& code) {
   for (llvm::Function& body : code) {
@@ -101,11 +104,16 @@ llvm::Error measureKernel(llvm::Function& function, CallChecker& calls, KernelIn
   kernel.localBytes = 0;
   for (const llvm::GlobalValue* global : llvm::cantFail(reachableFrom({&function}))) {
     const auto* variable = dyn_cast<llvm::GlobalVariable>(global);
-    if (variable && variable->isDeclaration())
+    if (!variable)
+      continue;
+    if (variable->isDeclaration())
       return llvm::createStringError("error: the variable " + quoted(*variable) + " is not defined in the program");
-    if (variable && variable->getAddressSpace() == static_cast<unsigned>(AddressSpace::Local))
-      kernel.localBytes = llvm::alignTo(kernel.localBytes, layout.getPreferredAlign(variable)) +
-                          layout.getTypeAllocSize(variable->getValueType());
+    const std::uint64_t sizeBytes = layout.getTypeAllocSize(variable->getValueType());
+    if (variable->getAddressSpace() == static_cast<unsigned>(AddressSpace::Local))
+      kernel.localBytes = llvm::alignTo(kernel.localBytes, layout.getPreferredAlign(variable)) + sizeBytes;
+    if (variable->getAddressSpace() == static_cast<unsigned>(AddressSpace::Constant) && sizeBytes > maxConstantBytes)
+      return llvm::createStringError(fmt::format("error: the constant {} has {} bytes; the limit is {}",
+                                                 quoted(*variable), sizeBytes, maxConstantBytes));
   }
   return llvm::Error::success();
 }
