@@ -2,24 +2,11 @@
 
 #include "api/platform.hpp"
 #include "runtime/allocation.hpp"
+#include "runtime/per_thread.hpp"
 #include "runtime/program.hpp"
-
-#include <pthread.h>
 
 namespace clarify::api {
 namespace {
-
-/// Not a `thread_local`, which would be destroyed before the main thread's exit handlers make their last calls.
-Failure* threadFailure() {
-  static const pthread_key_t key = [] {
-    pthread_key_t created{};
-    pthread_key_create(&created, [](void* failure) { delete static_cast<Failure*>(failure); });
-    return created;
-  }();
-  if (!pthread_getspecific(key))
-    pthread_setspecific(key, new (std::nothrow) Failure);
-  return static_cast<Failure*>(pthread_getspecific(key));
-}
 
 ApiError explainException() {
   try {
@@ -49,23 +36,15 @@ void throwApiError(cl_int code, fmt::string_view sentence, fmt::format_args valu
 }
 
 cl_int recordFailure(const char* function) noexcept {
-  Failure failure{.code = CL_OUT_OF_HOST_MEMORY};
   try {
     ApiError error = explainException();
-    failure = {error.code, function, std::move(error.sentence), std::move(error.advice)};
+    runtime::perThread<Failure>() = {error.code, function, std::move(error.sentence), std::move(error.advice)};
+    return error.code;
   } catch (const std::bad_alloc&) {
-    failure.sentence = "out of memory"; // Short enough to need no memory.
+    return CL_OUT_OF_HOST_MEMORY;
   }
-  cl_int code = failure.code;
-  if (Failure* last = threadFailure())
-    *last = std::move(failure);
-  return code;
 }
 
-const Failure& lastFailure() {
-  static const Failure unrecorded{.code = CL_OUT_OF_HOST_MEMORY};
-  const Failure* last = threadFailure();
-  return last ? *last : unrecorded;
-}
+const Failure& lastFailure() { return runtime::perThread<Failure>(); }
 
 } // namespace clarify::api

@@ -34,5 +34,5 @@ target_link_options(clarify_compiler_objects PUBLIC LINKER:--no-as-needed,${clar
 # Nearly all of a compilation's time is spent inside LLVM's archives, so more than -O1 here only slows our own build.
 target_compile_options(clarify_compiler_objects PRIVATE -O1)
 
-clarify_guest_library(clarify-compiler EXPORTS clarifyCompiler)
+clarify_guest_library(clarify-compiler SOURCES ../support/no_exit_destructors.cpp EXPORTS clarifyCompiler)
 target_link_libraries(clarify-compiler PRIVATE clarify_compiler_objects)

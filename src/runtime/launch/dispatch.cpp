@@ -1,6 +1,7 @@
 #include "runtime/launch/dispatch.hpp"
 
 #include "runtime/launch/worker.hpp"
+#include "runtime/per_thread.hpp"
 #include "runtime/worker_pool.hpp"
 
 #include <chrono>
@@ -125,7 +126,7 @@ std::uint64_t Dispatch::existingLanes(std::uint64_t gang) const {
 }
 
 Faults Dispatch::run() const {
-  thread_local std::vector<LaunchFrame> storage;
+  auto& storage = perThread<std::vector<LaunchFrame>>();
   const std::uint64_t localBytes = buildFrame(*this, storage);
   const std::span<const LaunchFrame> frame = storage;
   const Size3& counts = frame.front().tileCount;

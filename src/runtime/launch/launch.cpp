@@ -3,6 +3,7 @@
 #include "report/reporter.hpp"
 #include "runtime/launch/dispatch.hpp"
 #include "runtime/launch/findings.hpp"
+#include "runtime/per_thread.hpp"
 
 namespace clarify::runtime {
 
@@ -35,7 +36,7 @@ void Executable::State::initializeVariables() {
 }
 
 void Executable::State::run(const Launch& launch) {
-  thread_local compiler::Specialization facts;
+  auto& facts = perThread<compiler::Specialization>();
   for (unsigned edges = 0; edges < 1U << launch.range.dimensions; ++edges) {
     const RangePart part = rangePart(launch.range, edges);
     if (std::ranges::count(part.groupCount, 0) > 0)

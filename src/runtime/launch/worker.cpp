@@ -1,5 +1,6 @@
 #include "runtime/launch/worker.hpp"
 
+#include "runtime/per_thread.hpp"
 #include "runtime/printf_format.hpp"
 
 #include <sys/mman.h>
@@ -88,7 +89,7 @@ Worker::Worker() : WorkerFrame{} {
 Worker& Worker::prepare(const Dispatch& dispatch, std::span<const std::byte> frame, std::uint64_t localBytes) {
   // Not a whole page, or local and private arrays would compete for the same cache sets.
   constexpr std::uint64_t gapBytes = 3 * limits::baseAlignmentBytes;
-  thread_local Memory memory;
+  auto& memory = perThread<Memory>();
   const compiler::KernelCode& code = dispatch.variant.code;
   const std::uint64_t privateOffset = roundUp(localBytes, limits::baseAlignmentBytes) + gapBytes;
   Worker& worker = memory.reserve(privateOffset + code.privateBytes);
