@@ -26,7 +26,8 @@ struct MemoryObject {
   std::uint64_t sizeBytes = 0; ///< Of a variable.
 };
 
-/// An instrumented place in the source. A failed test there records a value and a detail.
+/// An instrumented place in the source. A failed test there records a value and a detail. Each kind is put into words
+/// by the function that runtime/launch/findings.cpp lists for it.
 struct Site {
   enum class Kind : std::uint8_t {
     ObjectBounds, ///< The access is at `value * scaleBytes + offsetBytes` in the object whose index is the detail.
@@ -46,6 +47,8 @@ struct Site {
   std::uint32_t subscript = 0;  ///< Which of the expression's `subscripts` subscripts the index is, from 0.
   std::uint32_t subscripts = 0;
   std::uint32_t object = 0; ///< The variable that holds the array, or the null object if that is not known.
+  std::string operation{};  ///< An operator or a built-in, as the source spells it.
+  std::string operandType{}; ///< A scalar type of OpenCL C, which tells how to read the recorded bits.
 };
 
 /// How a range is cut into tiles, which are what the workers share out, and tiles into gangs.

@@ -109,9 +109,7 @@ void describeObject(const FaultContext& context, const Site& site, const SiteFai
 } // namespace
 
 report::Finding describeOutOfBounds(const FaultContext& context, const Site& site, const SiteFailures& failures) {
-  report::Finding finding = context.finding(Check::OutOfBounds, site, "access", "");
-  finding.count = failures.count;
-  finding.detail = "first in " + describe(failures.first);
+  report::Finding finding = context.finding(Check::OutOfBounds, site, failures, "access");
   if (site.kind == Site::Kind::ArrayIndex) {
     describeIndex(context, site, static_cast<std::int64_t>(failures.value), finding);
   } else if (site.kind == Site::Kind::ObjectBounds) {

@@ -38,8 +38,10 @@ template <class Archive> void serialize(Archive& archive, MemoryObject& object) 
 }
 
 template <class Archive> void serialize(Archive& archive, Site& site) {
-  auto& [kind, place, callers, writes, access, scale, offset, length, subscript, subscripts, object] = site;
-  archive(kind, place, callers, writes, access, scale, offset, length, subscript, subscripts, object);
+  auto& [kind, place, callers, writes, access, scale, offset, length, subscript, subscripts, object, operation,
+         operandType] = site;
+  archive(kind, place, callers, writes, access, scale, offset, length, subscript, subscripts, object, operation,
+          operandType);
 }
 
 template <class Archive> void serialize(Archive& archive, Tiling& tiling) {

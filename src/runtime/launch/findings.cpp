@@ -4,11 +4,13 @@
 
 #include <fmt/core.h>
 
+#include <stdexcept>
+
 namespace clarify::runtime {
 namespace {
 
 constexpr std::size_t mostCallers = 4;
-constexpr std::size_t mostRelatedAccesses = 5;
+constexpr std::ptrdiff_t mostRelatedPlaces = 5;
 
 std::string lineOf(std::string_view text, unsigned line) {
   for (; line > 1 && !text.empty(); --line)
@@ -20,31 +22,39 @@ bool samePlace(const report::Location& a, const report::Location& b) {
   return a.file == b.file && a.line == b.line && a.column == b.column;
 }
 
-/// Tests that fail equally often and first in the same work-item have one cause, such as a missing `if (i < n)`. So
-/// have two tests of one access.
+report::Finding describeTest(const FaultContext& context, const compiler::Site& site, const SiteFailures& failures) {
+  using enum compiler::Site::Kind;
+  switch (site.kind) {
+  case ObjectBounds:
+  case ArrayIndex:
+  case WildPointer: return describeOutOfBounds(context, site, failures);
+  case Barrier: break;
+  }
+  throw std::logic_error("a site without a test has failed one");
+}
+
+/// Tests of one check that fail equally often and first in the same work-item have one cause, such as a missing
+/// `if (i < n)`. So have two tests of one access.
 std::vector<report::Finding> describeTests(const FaultContext& context, const Faults& faults) {
   std::vector<report::Finding> findings;
-  std::vector<const SiteFailures*> causes;
   for (const auto& [site, failures] : faults.tests) {
-    report::Finding finding = describeOutOfBounds(context, context.site(site), failures);
-    report::Location& access = finding.locations.front();
-    const auto quotes = [&](const report::Finding& other) {
-      return std::ranges::any_of(other.locations, [&](const report::Location& place) { return samePlace(place, access); });
+    report::Finding finding = describeTest(context, context.site(site), failures);
+    report::Location& place = finding.locations.front();
+    const auto quotesPlace = [&](const report::Finding& other) {
+      return other.check == finding.check &&
+             std::ranges::any_of(other.locations, [&](const report::Location& quoted) { return samePlace(quoted, place); });
     };
-    const auto cause = std::ranges::find_if(causes, [&](const SiteFailures* other) {
-      return other->count == failures.count && other->first.rank() == failures.first.rank();
+    if (std::ranges::any_of(findings, quotesPlace))
+      continue;
+    const auto cause = std::ranges::find_if(findings, [&](const report::Finding& other) {
+      return other.check == finding.check && other.severity == finding.severity && other.count == finding.count &&
+             other.detail == finding.detail;
     });
-    if (std::ranges::any_of(findings, quotes))
-      continue;
-    if (cause == causes.end()) {
+    if (cause == findings.end()) {
       findings.push_back(std::move(finding));
-      causes.push_back(&failures);
-      continue;
-    }
-    std::vector<report::Location>& places = findings[cause - causes.begin()].locations;
-    if (static_cast<std::size_t>(std::ranges::count(places, "also", &report::Location::role)) < mostRelatedAccesses) {
-      access.role = "also";
-      places.push_back(std::move(access));
+    } else if (std::ranges::count(cause->locations, "also", &report::Location::role) < mostRelatedPlaces) {
+      place.role = "also";
+      cause->locations.push_back(std::move(place));
     }
   }
   return findings;
@@ -70,19 +80,29 @@ report::Finding FaultContext::finding(Check check, const compiler::Site& site, s
   return finding;
 }
 
+report::Finding FaultContext::finding(Check check, const compiler::Site& site, const SiteFailures& failures,
+                                      std::string role) const {
+  report::Finding result = finding(check, site, std::move(role), "");
+  result.count = failures.count;
+  result.detail = "first in " + describe(failures.first);
+  return result;
+}
+
+void FaultContext::submit(report::Finding finding) const {
+  finding.locations.push_back({.role = "launched", .callSite = dispatch.launch.callSite});
+  report::submit(std::move(finding));
+}
+
 std::string describe(const WorkItem& item) {
   return fmt::format("work-item ({},{},{}) of group ({},{},{})", item.local[0], item.local[1], item.local[2],
                      item.group[0], item.group[1], item.group[2]);
 }
 
 void reportFaults(const FaultContext& context, const Faults& faults) {
-  std::vector<report::Finding> findings = describeTests(context, faults);
+  for (report::Finding& finding : describeTests(context, faults))
+    context.submit(std::move(finding));
   for (const auto& [site, barrier] : faults.barriers)
-    findings.push_back(describeDivergence(context, context.site(site), barrier));
-  for (report::Finding& finding : findings) {
-    finding.locations.push_back({.role = "launched", .callSite = context.dispatch.launch.callSite});
-    report::submit(std::move(finding));
-  }
+    context.submit(describeDivergence(context, context.site(site), barrier));
 }
 
 } // namespace clarify::runtime

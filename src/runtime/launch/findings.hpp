@@ -17,6 +17,10 @@ struct FaultContext {
   report::Location locate(const compiler::SourcePlace& place, std::string role, std::string label = {}) const;
   /// An error of the kernel's at `site`, with the calls that lead there.
   report::Finding finding(Check check, const compiler::Site& site, std::string role, std::string label) const;
+  /// The same for a test, saying how often and in which work-item first it failed.
+  report::Finding finding(Check check, const compiler::Site& site, const SiteFailures& failures, std::string role) const;
+  /// Adds the host line that launched the kernel.
+  void submit(report::Finding finding) const;
 };
 
 std::string describe(const WorkItem& item);
