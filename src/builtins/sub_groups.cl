@@ -1,7 +1,8 @@
 /* The sub-group functions that ask, vote or move values. */
 #include "sub_groups.h"
 
-uint OVERLOAD get_sub_group_size(void) { return subGroupSize(); }
+/* The last sub-group of a work-group may be short. */
+uint OVERLOAD get_sub_group_size(void) { return MIN(SUB_GROUP_SIZE, groupSize() - (localLinearId() - laneId())); }
 uint OVERLOAD get_max_sub_group_size(void) { return MIN(SUB_GROUP_SIZE, enqueuedGroupSize()); }
 uint OVERLOAD get_num_sub_groups(void) { return (groupSize() + SUB_GROUP_SIZE - 1) / SUB_GROUP_SIZE; }
 uint OVERLOAD get_enqueued_num_sub_groups(void) { return (enqueuedGroupSize() + SUB_GROUP_SIZE - 1) / SUB_GROUP_SIZE; }
@@ -28,21 +29,21 @@ int OVERLOAD sub_group_any(int predicate) {
 }
 
 static uint4 asBallot(uint lanes) { return (uint4)(lanes, 0, 0, 0); }
-static uint existingLanes(void) { return ~0u >> (SUB_GROUP_SIZE - subGroupSize()); }
+static uint possibleLanes(void) { return ~0u >> (SUB_GROUP_SIZE - get_max_sub_group_size()); }
 static uint lanesUpToThis(void) { return lanesBelow() << 1 | 1; }
 
 uint4 OVERLOAD sub_group_ballot(int predicate) { return asBallot(__clarify_sub_group_ballot(predicate)); }
 int OVERLOAD sub_group_inverse_ballot(uint4 ballot) { return ballot.x >> laneId() & 1; }
 int OVERLOAD sub_group_ballot_bit_extract(uint4 ballot, uint index) { return ballot.x >> index & 1; }
-uint OVERLOAD sub_group_ballot_bit_count(uint4 ballot) { return __builtin_popcount(ballot.x & existingLanes()); }
+uint OVERLOAD sub_group_ballot_bit_count(uint4 ballot) { return __builtin_popcount(ballot.x & possibleLanes()); }
 uint OVERLOAD sub_group_ballot_inclusive_scan(uint4 ballot) { return __builtin_popcount(ballot.x & lanesUpToThis()); }
 uint OVERLOAD sub_group_ballot_exclusive_scan(uint4 ballot) { return __builtin_popcount(ballot.x & lanesBelow()); }
-uint OVERLOAD sub_group_ballot_find_lsb(uint4 ballot) { return __builtin_ctzg(ballot.x & existingLanes(), -1); }
-uint OVERLOAD sub_group_ballot_find_msb(uint4 ballot) { return highestLane(ballot.x & existingLanes()); }
+uint OVERLOAD sub_group_ballot_find_lsb(uint4 ballot) { return __builtin_ctzg(ballot.x & possibleLanes(), -1); }
+uint OVERLOAD sub_group_ballot_find_msb(uint4 ballot) { return highestLane(ballot.x & possibleLanes()); }
 
 uint4 OVERLOAD get_sub_group_eq_mask(void) { return asBallot(1u << laneId()); }
-uint4 OVERLOAD get_sub_group_ge_mask(void) { return asBallot(existingLanes() & ~lanesBelow()); }
-uint4 OVERLOAD get_sub_group_gt_mask(void) { return asBallot(existingLanes() & ~lanesUpToThis()); }
+uint4 OVERLOAD get_sub_group_ge_mask(void) { return asBallot(possibleLanes() & ~lanesBelow()); }
+uint4 OVERLOAD get_sub_group_gt_mask(void) { return asBallot(possibleLanes() & ~lanesUpToThis()); }
 uint4 OVERLOAD get_sub_group_le_mask(void) { return asBallot(lanesUpToThis()); }
 uint4 OVERLOAD get_sub_group_lt_mask(void) { return asBallot(lanesBelow()); }
 

@@ -9,9 +9,6 @@ static inline uint activeLanes(void) { return __clarify_sub_group_ballot(true); 
 static inline uint lanesBelow(void) { return (1u << laneId()) - 1; }
 static inline uint highestLane(uint lanes) { return 31 - __builtin_elementwise_clzg(lanes, 32u); }
 
-/* The last sub-group of a work-group may be short. */
-static inline uint subGroupSize(void) { return MIN(SUB_GROUP_SIZE, groupSize() - (localLinearId() - laneId())); }
-
 /* For a function that the whole sub-group must reach: the barrier check reports it if only a part does. */
 static inline void requireWholeSubGroup(void) { __clarify_sub_group_barrier(0); }
 

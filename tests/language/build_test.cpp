@@ -72,13 +72,10 @@ protected:
 
 TEST_F(Build, TakesSourceAsEditorsSaveIt) {
   EXPECT_EQ(
-      valueOf("\xEF\xBB\xBF// caf\xE9\r\n#define N \\\r\n 4\r\n\0\xEF\xBB\xBF"s + storing("N + __LINE__") + "\x1A\0"s,
+      valueOf("\xEF\xBB\xBF// caf\xE9\r\n#define N \\\r\n 4\r\n\xEF\xBB\xBF" + storing("N + __LINE__") + "\x1A\0"s,
               "-Werror"),
       8);
-  std::string utf16 = "\xFF\xFE";
-  for (const char letter : storing("5"))
-    utf16 += {letter, '\0'};
-  EXPECT_EQ(valueOf(utf16), 5);
+  EXPECT_THAT(errorOf("\xFF\xFEk\0"s), HasSubstr("UTF-16"));
 }
 
 TEST_F(Build, TakesOptionsAsPeopleWriteThem) {

@@ -60,6 +60,10 @@ TEST(GroupFunction, SubGroupFunctionsSpanTheSubGroup) {
                    [](Values values, std::size_t id) { return values[values.size() - 1 - id]; });
 }
 
+TEST(GroupFunction, BallotsSpanTheLargestSubGroupEvenInAShortOne) {
+  expectDefinition("sub_group_ballot_find_msb((uint4)(~0u))", subGroupSize, [](Values, std::size_t) { return 31L; });
+}
+
 TEST(GroupFunction, NonUniformFunctionsSeeOnlyActiveWorkItems) {
   expectDefinition("x > 0 ? sub_group_non_uniform_scan_exclusive_add(x) : -1", subGroupSize,
                    [](Values values, std::size_t id) {

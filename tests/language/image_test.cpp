@@ -10,10 +10,12 @@ using testing::FloatNear;
 
 class Image : public testing::Test {
 protected:
-  template <class T> Memory create(cl_image_format format, cl_image_desc description, std::vector<T> pixels) const {
+  template <class T>
+  Memory create(cl_image_format format, cl_image_desc description, std::vector<T> pixels,
+                cl_mem_flags access = CL_MEM_READ_ONLY) const {
     cl_int status = CL_SUCCESS;
-    Memory image = clCreateImage(device.context(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, &format, &description,
-                                 pixels.data(), &status);
+    Memory image =
+        clCreateImage(device.context(), access | CL_MEM_COPY_HOST_PTR, &format, &description, pixels.data(), &status);
     check(status, "clCreateImage");
     return image;
   }
@@ -33,7 +35,7 @@ protected:
   /// The bytes that `call` leaves in an image of one pixel.
   std::vector<std::uint8_t> write(cl_image_format format, std::size_t bytes, const char* call) const {
     std::vector<std::uint8_t> pixel(bytes);
-    const Memory image = create(format, {CL_MEM_OBJECT_IMAGE1D, 1}, pixel);
+    const Memory image = create(format, {CL_MEM_OBJECT_IMAGE1D, 1}, pixel, CL_MEM_WRITE_ONLY);
     device.launch(device.build(fmt::format("kernel void k(write_only image1d_t image) {{ {}; }}", call)).kernel("k"),
                   {.global = {1}}, image);
     const std::size_t origin[3]{};

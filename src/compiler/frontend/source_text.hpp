@@ -5,8 +5,8 @@
 
 namespace clarify::compiler {
 
-/// Source as Clang and the reports want it. UTF-16 becomes UTF-8, and what editors and careless lengths leave in each
-/// of a program's strings is dropped: byte order marks, NULs and a final Ctrl-Z. Lines keep their numbers.
+/// Source without what editors leave in the files that a program's strings are read from: a byte order mark at the
+/// start of any of them, and a final Ctrl-Z.
 std::string normalizeSource(std::string_view text);
 
 } // namespace clarify::compiler
