@@ -30,6 +30,3 @@ extern "C" [[gnu::visibility("default")]] void* CL_API_CALL clGetExtensionFuncti
     return reinterpret_cast<void*>(outermostTable().clGetPlatformInfo);
   return nullptr;
 }
-
-// Without the watching layer, the platform is handed out as it is.
-[[gnu::weak]] cl_platform_id clarify::watch::wrapPlatform(cl_platform_id platform, const cl_icd_dispatch&) { return platform; }

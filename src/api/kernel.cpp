@@ -110,7 +110,7 @@ cl_kernel_arg_address_qualifier addressQualifier(const Parameter& parameter) {
 }
 
 cl_kernel_arg_access_qualifier accessQualifier(const Parameter& parameter) {
-  switch (parameter.access) {
+  switch (parameter.kind == compiler::ParameterKind::Image ? parameter.access : compiler::ImageAccess::None) {
   case ImageAccess::ReadOnly: return CL_KERNEL_ARG_ACCESS_READ_ONLY;
   case ImageAccess::WriteOnly: return CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
   case ImageAccess::ReadWrite: return CL_KERNEL_ARG_ACCESS_READ_WRITE;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <system_error>
@@ -19,6 +21,27 @@ fs::path installedLibrary(const char* name) {
 }
 
 void setVariable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+
+void prependToVariable(const char* name, const std::string& value) {
+  const char* former = std::getenv(name);
+  setVariable(name, former != nullptr && *former != 0 ? value + ':' + former : value);
+}
+
+/// The checks that learn from the preloaded library where heap blocks end and when they are freed.
+constexpr std::array heapChecks = {Check::HostPointer, Check::HostMemory, Check::TransferInFlight,
+                                   Check::UnwrittenRead};
+
+void preloadHeapMap(const fs::path& runFolder) {
+  fs::path library = installedLibrary("libclarify-preload.so");
+  // LD_PRELOAD has no way to quote its separators.
+  if (library.string().find_first_of(" :") != std::string::npos) {
+    fs::create_symlink(library, runFolder / library.filename());
+    library = runFolder / library.filename();
+  }
+  prependToVariable("LD_PRELOAD", library);
+  // AddressSanitizer otherwise insists on being first. It still gets every allocation.
+  prependToVariable("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
 
 } // namespace
 
@@ -51,6 +74,8 @@ void RunFolder::enter(const report::Settings& settings) const {
   setVariable(report::journalVariable, path_ / "journals");
   setVariable("CLARIFY_CHECKS", listChecks(settings.checks));
   setVariable("CLARIFY_ANY_DEVICE_TYPE", "1");
+  if (std::any_of(heapChecks.begin(), heapChecks.end(), [&](Check check) { return settings.checks.has(check); }))
+    preloadHeapMap(path_);
 }
 
 std::vector<report::Journal> RunFolder::readJournals() const {

@@ -17,7 +17,7 @@ struct Parameter {
   std::string baseTypeName; ///< The same with typedefs resolved.
   ParameterKind kind = ParameterKind::Value;
   AddressSpace space = AddressSpace::Private;
-  ImageAccess access = ImageAccess::None;
+  ImageAccess access = ImageAccess::None; ///< An image's qualifier, or what `findPointerUse` says of a pointer.
   bool isConst = false;
   bool isRestrict = false;
   bool isVolatile = false;

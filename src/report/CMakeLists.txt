@@ -2,6 +2,7 @@ find_library(DW_LIBRARY dw REQUIRED)
 
 add_library(
   clarify_report STATIC
+  binary.cpp
   call_stack.cpp
   check_names.cpp
   expression_span.cpp

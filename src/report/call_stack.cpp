@@ -84,21 +84,6 @@ Trace unwind() {
   return trace;
 }
 
-/// Nothing for an address in generated code.
-std::optional<Frame> frameAt(std::uintptr_t address) {
-  static const auto& executable = *new std::string([] {
-    std::error_code ignored;
-    return std::filesystem::read_symlink("/proc/self/exe", ignored).string();
-  }());
-  dl_find_object object{};
-  if (_dl_find_object(reinterpret_cast<void*>(address), &object) != 0)
-    return std::nullopt;
-  const link_map& module = *object.dlfo_link_map;
-  std::error_code ignored;
-  return Frame{.path = *module.l_name != 0 ? std::filesystem::absolute(module.l_name, ignored).string() : executable,
-               .address = address - module.l_addr};
-}
-
 bool isPlumbing(const Frame& frame) {
   std::string_view name = std::string_view(frame.path).substr(frame.path.rfind('/') + 1);
   return name.starts_with("libclarify") || name.starts_with("libOpenCL.so");
@@ -143,6 +128,8 @@ public:
     return sites_.front().get();
   }
 
+  const NativeSite* latest() const { return sites_.empty() ? nullptr : sites_.front().get(); }
+
   const NativeSite* add(const NativeSite& site) {
     if (sites_.size() == capacity)
       sites_.pop_back();
@@ -172,6 +159,20 @@ thread_local CallSite knownSite = CallSite::Unknown;
 
 } // namespace
 
+std::optional<Frame> frameAt(std::uintptr_t address) {
+  static const auto& executable = *new std::string([] {
+    std::error_code ignored;
+    return std::filesystem::read_symlink("/proc/self/exe", ignored).string();
+  }());
+  dl_find_object object{};
+  if (_dl_find_object(reinterpret_cast<void*>(address), &object) != 0)
+    return std::nullopt;
+  const link_map& module = *object.dlfo_link_map;
+  std::error_code ignored;
+  return Frame{.path = *module.l_name != 0 ? std::filesystem::absolute(module.l_name, ignored).string() : executable,
+               .address = address - module.l_addr};
+}
+
 CallStack callStackOf(CallSite site) { return siteTable().stackOf(site); }
 
 [[gnu::noinline]] CallSite captureCallSite() {
@@ -199,8 +200,25 @@ CallSite captureInterruptedSite(std::uintptr_t instruction) {
   return siteTable().intern(std::move(stack));
 }
 
+CallSite siteOfCall(std::uintptr_t returnAddress) {
+  std::optional<Frame> frame = frameAt(returnAddress - 1);
+  return frame ? siteTable().intern({std::move(*frame)}) : CallSite::Unknown;
+}
+
+std::optional<LiveFrame> liveFrameAround(std::uintptr_t address) {
+  const NativeSite* site = RecentSites::ofThisThread().latest();
+  for (std::size_t index = 0; site != nullptr && index + 1 < site->trace.depth; ++index) {
+    auto endOf = [&](std::size_t call) { return reinterpret_cast<std::uintptr_t>(site->trace.returns[call].slot + 1); };
+    if (endOf(index) <= address && address < endOf(index + 1))
+      return LiveFrame{site->trace.returns[index].address, endOf(index), endOf(index + 1)};
+  }
+  return std::nullopt;
+}
+
 KnownCallSite::KnownCallSite(CallSite site) : outer_(std::exchange(knownSite, site)) {}
 KnownCallSite::~KnownCallSite() { knownSite = outer_; }
+
+CallSite knownCallSite() { return knownSite; }
 
 CallSite currentCallSite() {
   if (knownSite != CallSite::Unknown || enabledChecks().empty())

@@ -4,6 +4,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct Frame {
 /// Innermost frame first.
 using CallStack = std::vector<Frame>;
 
+/// Nothing for an address outside every executable and library.
+std::optional<Frame> frameAt(std::uintptr_t address);
+
 CallStack callStackOf(CallSite site);
 
 /// The stack of this thread's OpenCL call, without the frames of Clarify and the ICD loader.
@@ -28,6 +32,22 @@ CallSite captureCallSite();
 
 /// From a signal handler: the stack of the code that was interrupted, whose first frame is `instruction`.
 CallSite captureInterruptedSite(std::uintptr_t instruction);
+
+/// A stack of one frame. Unknown for 0.
+CallSite siteOfCall(std::uintptr_t returnAddress);
+
+/// The part of the stack that belongs to one function that has yet to return.
+struct LiveFrame {
+  std::uintptr_t returnAddress; ///< Where it will go on.
+  std::uintptr_t bottom;
+  std::uintptr_t top; ///< Just past its own return address.
+};
+
+/// Among the frames of this thread's last `captureCallSite`, whose call must still be in progress.
+std::optional<LiveFrame> liveFrameAround(std::uintptr_t address);
+
+/// The site of the innermost `KnownCallSite` of this thread, if there is one.
+CallSite knownCallSite();
 
 /// While it lives, `currentCallSite()` on this thread answers `site` without looking at the stack.
 class KnownCallSite {

@@ -76,8 +76,8 @@ public:
 
   void close() {
     std::scoped_lock lock(mutex_);
-    bool anythingToSay =
-        !settings().reportPaths.empty() || settings().showNotes || tally().lastFailure != 0 || symbolizer_.has_value();
+    bool anythingToSay = !settings().reportPaths.empty() || settings().showNotes ||
+                         (tally().lastFailure != 0 && tally().contexts != 0) || symbolizer_.has_value();
     if (writer_ || !anythingToSay)
       return;
     Report report = present(Progress::Succeeded);
@@ -118,6 +118,7 @@ private:
 
 /// Never destroyed, since workers may report until the process is gone. A forked child starts a new one.
 std::atomic<Reporter*> started;
+std::atomic<bool> errorSubmitted;
 
 void recordExit(int status, void*) {
   if (Reporter* current = started)
@@ -145,7 +146,13 @@ Reporter& reporter() {
 
 CheckSet enabledChecks() { return settings().checks; }
 
-void submit(Finding finding) { reporter().add(std::move(finding)); }
+void submit(Finding finding) {
+  if (finding.severity == Severity::Error)
+    errorSubmitted = true;
+  reporter().add(std::move(finding));
+}
+
+bool hasErrors() { return errorSubmitted; }
 
 void countLaunch() { reporter().tally().launches.fetch_add(1, std::memory_order_relaxed); }
 

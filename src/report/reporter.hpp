@@ -13,6 +13,9 @@ CallSite currentCallSite();
 
 void submit(Finding finding);
 
+/// Whether this process has submitted an error, of which a later fault may be a mere consequence.
+bool hasErrors();
+
 /// Counts a launch that ran on our device, for the closing line.
 void countLaunch();
 

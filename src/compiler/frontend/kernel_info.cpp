@@ -1,5 +1,7 @@
 #include "compiler/frontend/kernel_info.hpp"
 
+#include "compiler/frontend/pointer_use.hpp"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/Decl.h>
@@ -42,7 +44,7 @@ Parameter describeParameter(const clang::ParmVarDecl& declaration, const llvm::F
                     .Case("read_only", ImageAccess::ReadOnly)
                     .Case("write_only", ImageAccess::WriteOnly)
                     .Case("read_write", ImageAccess::ReadWrite)
-                    .Default(ImageAccess::None),
+                    .Default(type->isPointerType() ? findPointerUse(*function.getArg(index)) : ImageAccess::None),
       .isConst = qualifiers.contains("const"),
       .isRestrict = qualifiers.contains("restrict"),
       .isVolatile = qualifiers.contains("volatile"),

@@ -1,0 +1,216 @@
+#include "watch/checks/api_error.hpp"
+
+#include "report/reporter.hpp"
+#include "watch/complaint.hpp"
+#include "watch/error_name.hpp"
+#include "watch/host/tripwire.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+namespace clarify::watch {
+
+struct FailedCall {
+  report::Finding note;
+  std::string_view function;
+  bool settled = false;                ///< Made good by the program, or already explained.
+  std::vector<const Storage*> objects; ///< Of a launch. Only compared.
+  Region hostTarget;                   ///< Of a read.
+  Tripwire onHostTarget;
+
+  CallSite site() const { return note.locations.front().callSite; }
+};
+
+namespace api_error {
+namespace {
+
+constexpr std::size_t maxFailedCommands = 64;
+
+struct State {
+  /// The failure that the program would be giving up on, if it failed now.
+  std::shared_ptr<FailedCall> last;
+  bool lastWasQuery = false;
+  bool explained = false;
+  bool hasLaunched = false;
+  std::array<std::shared_ptr<FailedCall>, kindCount> failedCreations;
+  std::deque<std::shared_ptr<FailedCall>> failedCommands;
+};
+
+[[clang::no_destroy]] State state;
+
+void forgetLastFailure() {
+  if (std::exchange(state.last, nullptr))
+    report::noteProgress();
+}
+
+/// Reports a failure as an error, with the place that depends on it.
+void promote(const std::shared_ptr<FailedCall>& failure, CallSite site, std::string consequence) {
+  if (!failure || std::exchange(failure->settled, true))
+    return;
+  report::Finding error = failure->note;
+  error.severity = Severity::Error;
+  error.locations.push_back(at("relied on", site, std::move(consequence)));
+  complain(std::move(error));
+  onExplainedFailure();
+}
+
+bool isLaunch(std::string_view function) { return function == "clEnqueueNDRangeKernel" || function == "clEnqueueTask"; }
+
+std::vector<const Storage*> objectsOf(const Command& command) {
+  std::vector<const Storage*> objects;
+  for (const Access& access : command.accesses)
+    objects.push_back(access.storage.get());
+  std::sort(objects.begin(), objects.end());
+  return objects;
+}
+
+void recordFailure(const Command& command, const std::shared_ptr<FailedCall>& failure) {
+  if (command.kernel) {
+    failure->note.kernel = command.kernel->name;
+    failure->objects = objectsOf(command);
+  }
+  if (command.type == Command::Type::Map || command.type == Command::Type::Unmap)
+    return;
+  for (const Access& access : command.accesses) {
+    std::shared_ptr<FailedCall>& missing = access.storage->missingWrite;
+    if (access.writes && (!missing || missing->settled || missing->site() == failure->site()))
+      missing = failure;
+  }
+  failure->hostTarget = command.hostTarget;
+  // A read of what a failed write should have filled has already been blamed on the write.
+  if (!failure->settled)
+    failure->onHostTarget.arm(command.hostTarget, Tripwire::Trigger::ReadOrWrite, Tripwire::Importance::Lingering,
+                              [weak = std::weak_ptr(failure)](const Tripwire::Touch& touch) {
+                                if (!touch.wrote)
+                                  promote(weak.lock(), touch.site,
+                                          "this uses memory that the failed call did not fill");
+                              });
+  state.failedCommands.push_back(failure);
+  if (state.failedCommands.size() > maxFailedCommands)
+    state.failedCommands.pop_front();
+}
+
+/// A second try with the same kernel, a fallback kernel on the same objects, or another way to fill the same memory.
+bool makesGood(const Command& command, const FailedCall& failure) {
+  if (command.kernel && isLaunch(failure.function))
+    return command.kernel->name == failure.note.kernel || objectsOf(command) == failure.objects;
+  return command.hostTarget.overlaps(failure.hostTarget);
+}
+
+} // namespace
+
+std::shared_ptr<FailedCall> onFailure(Call& call) {
+  if (!isOn(Check::ApiError))
+    return nullptr;
+  auto [sentence, advice] = call.driver().explainFailure();
+  auto failure = std::make_shared<FailedCall>();
+  failure->function = call.function();
+  failure->note = {.check = Check::ApiError,
+                   .severity = Severity::Note,
+                   .message = fmt::format("{} failed with {}{}{}", call.function(), errorName(call.status()),
+                                          sentence.empty() ? "" : ": ", sentence),
+                   .advice = advice.empty() ? "correct the call, and check the status that each call gives" : advice,
+                   .locations = {at("call", call.site())}};
+  bool followsFromFault = call.status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST && report::hasErrors();
+  failure->settled = state.explained || followsFromFault;
+
+  // Of several failures in a row the first is the cause, unless it was a probe or is being tried again.
+  bool isQuery = call.purpose() == Purpose::Query;
+  bool isCause = !state.last || (state.lastWasQuery && !isQuery) || state.last->function == call.function();
+  if (failure->settled || !isCause) {
+    report::submit(failure->note);
+    return failure;
+  }
+  state.last = failure;
+  state.lastWasQuery = isQuery;
+  report::submitLastFailure(failure->note, call.purpose() == Purpose::Work && !state.hasLaunched);
+  return failure;
+}
+
+void onSuccess(const Call& call) {
+  bool isProgress = call.purpose() == Purpose::Prepare || call.purpose() == Purpose::Work;
+  if (isProgress || (state.last && state.last->function == call.function()))
+    forgetLastFailure();
+  if (!isProgress)
+    return;
+  state.explained = false;
+  for (std::shared_ptr<FailedCall>& failure : state.failedCreations)
+    if (failure && failure->function == call.function() && failure->site() == report::knownCallSite())
+      failure.reset();
+}
+
+void onExplainedFailure() {
+  state.explained = true;
+  forgetLastFailure();
+}
+
+void onFailedCreation(const std::shared_ptr<FailedCall>& failure, Kind kind) {
+  state.failedCreations[static_cast<std::size_t>(kind)] = failure;
+}
+
+void onNullHandle(Call& call, Kind kind) {
+  // A null device or platform has a meaning of its own.
+  if (kind == Kind::Device || kind == Kind::Platform)
+    return;
+  if (std::shared_ptr<FailedCall> failure = state.failedCreations[static_cast<std::size_t>(kind)]) {
+    promote(failure, call.site(),
+            fmt::format("this is given the null {} that the failed call returned", nounFor(kind)));
+    onExplainedFailure();
+  }
+}
+
+void onKernelWanted(Call& call, const Program* program) {
+  if (program != nullptr && program->failedBuild) {
+    promote(program->failedBuild, call.site(), "this needs the program that was not built");
+    onExplainedFailure();
+  }
+}
+
+void vet(Command& command) {
+  for (std::size_t index = 0; command.kernel && index < command.kernel->arguments.size(); ++index) {
+    const KernelArgument& argument = command.kernel->arguments[index];
+    if (!argument.failure)
+      continue;
+    argument.failure->note.kernel = command.kernel->name;
+    promote(argument.failure, command.call.site(),
+            fmt::format("this needs {}, which the failed call did not set", command.kernel->argumentName(index)));
+    onExplainedFailure();
+  }
+}
+
+void record(Command& command) {
+  const std::shared_ptr<FailedCall>& failure = command.call.failure();
+  if (!failure && !command.call.succeeded())
+    return;
+  state.hasLaunched |= !failure && command.kernel;
+  if (!failure)
+    for (const std::shared_ptr<FailedCall>& earlier : state.failedCommands)
+      earlier->settled = earlier->settled || makesGood(command, *earlier);
+  std::erase_if(state.failedCommands, [](const auto& earlier) { return earlier->settled; });
+
+  for (const Access& access : command.accesses) {
+    std::shared_ptr<FailedCall>& missing = access.storage->missingWrite;
+    if (!missing)
+      continue;
+    // A command that fails depends on nothing; but a failed read shows that the program thinks the data is there.
+    bool isRead = !command.hostTarget.empty();
+    // A map for writing may be another way to supply the data.
+    bool supplies = command.type != Command::Type::Launch && access.writes;
+    if (access.reads && !supplies && (!failure || isRead) && !missing->settled) {
+      promote(missing, command.call.site(),
+              fmt::format("this reads {}, which the failed call did not write", access.storage->name()));
+      if (failure)
+        failure->settled = true;
+    }
+    if (!failure)
+      missing.reset();
+  }
+  if (failure)
+    recordFailure(command, failure);
+}
+
+} // namespace api_error
+} // namespace clarify::watch

@@ -1,0 +1,155 @@
+#include "watch/checks/argument_mismatch.hpp"
+
+#include "watch/checks/transfer_in_flight.hpp"
+#include "watch/complaint.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+namespace clarify::watch::argument_mismatch {
+namespace {
+
+constexpr std::uint64_t sampledElements = 32;
+constexpr std::uint64_t fewestElements = 4;
+
+bool isWithin(double value, double lowest, double highest) {
+  return std::abs(value) >= lowest && std::abs(value) <= highest;
+}
+bool isMultipleOf(double value, double step) { return value / step == std::trunc(value / step); }
+
+/// Read as two floats, a double is a high half of modest size and a low half that is either zero or random bits.
+Upload::Look lookOf(const Region& host) {
+  std::uint64_t elements = host.rowBytes() / sizeof(double);
+  if (elements < fewestElements || host.rowBytes() % sizeof(double) != 0)
+    return Upload::Look::Anything;
+  std::uint64_t samples = std::min(elements, sampledElements);
+  std::uint64_t wildHalves = 0;
+  bool allRound = true;
+  bool roundOnlyAsDouble = false;
+  for (std::uint64_t sample = 0; sample < samples; ++sample) {
+    double value = 0;
+    std::memcpy(&value, bytesAt(host.start() + (elements - 1) * sample / (samples - 1) * sizeof value), sizeof value);
+    if (value != 0 && !isWithin(value, 1e-12, 1e12))
+      return Upload::Look::Anything;
+    auto [low, high] = std::bit_cast<std::array<float, 2>>(value);
+    wildHalves += std::isnormal(low) && !isWithin(low, 1e-8, 1e8) ? 1 : 0;
+    allRound = allRound && isMultipleOf(value, 1.0 / 256) && std::abs(value) < 0x1p32;
+    roundOnlyAsDouble = roundOnlyAsDouble || !isMultipleOf(high, 0.5);
+  }
+  if (wildHalves * 3 >= samples)
+    return Upload::Look::Doubles;
+  return allRound && roundOnlyAsDouble ? Upload::Look::RoundDoubles : Upload::Look::Anything;
+}
+
+struct Mismatch {
+  std::string what; ///< Completes "argument 1 (`x`) is declared `float`, but ...".
+  std::string advice;
+  Severity severity = Severity::Error;
+};
+
+std::optional<Mismatch> judgeValue(const compiler::Parameter& parameter, std::uint64_t bits) {
+  const std::string& type = parameter.baseTypeName;
+  auto word = static_cast<std::int32_t>(bits);
+  auto wide = static_cast<std::int64_t>(bits);
+  // Small integers are denormals or NaNs of odd payloads. All ones is a NaN that programs do make on purpose.
+  if (type == "float" && word != 0 && word != -1 && isWithin(word, 1, 0xFFFF))
+    return Mismatch{
+        fmt::format("is given the integer {}, which the kernel reads as {:g}", word, std::bit_cast<float>(word)),
+        "pass a cl_float (numpy.float32 in Python)"};
+  if (type == "double" && wide != -1 && isWithin(static_cast<double>(wide), 1, 0x1p32))
+    return Mismatch{
+        fmt::format("is given the integer {}, which the kernel reads as {:g}", wide, std::bit_cast<double>(wide)),
+        "pass a cl_double (numpy.float64 in Python)"};
+  // Integers with only their top byte set are plausible as they are.
+  if (float number = std::bit_cast<float>(word); type == "int" && (word & 0xFFFFFF) != 0 &&
+                                                 isWithin(number, 0.25, 0x1p14) && isMultipleOf(number, 0.25) &&
+                                                 (word & 0x3FF) == 0)
+    return Mismatch{fmt::format("seems to be given the float {:g}, which the kernel reads as {}", number, word),
+                    "pass a cl_int (numpy.int32 in Python)", Severity::Warning};
+  if (const Handle* handle = parameter.sizeBytes == sizeof bits ? findHandle(bytesAt(bits)) : nullptr;
+      handle && handle->object)
+    return Mismatch{fmt::format("is given the handle of a {}", nounFor(handle->kind)),
+                    "check the index of the argument, or declare the parameter as a pointer"};
+  return std::nullopt;
+}
+
+std::optional<Mismatch> judgeBuffer(const compiler::Parameter& parameter, const Access& access,
+                                    std::uint64_t workItems) {
+  const Upload& upload = access.storage->upload;
+  std::uint64_t sizeBytes = access.region.sizeBytes();
+  if (upload.site == CallSite::Unknown || !access.reads || sizeBytes != access.storage->sizeBytes)
+    return std::nullopt;
+  // A buffer that the host did not fill to its end may simply be larger than it needs to be.
+  if (isStruct(parameter) && upload.whole && parameter.sizeBytes != 0 && sizeBytes % parameter.sizeBytes != 0)
+    return Mismatch{fmt::format("{} has {} bytes, which is not a whole number of structs of {} bytes",
+                                access.storage->name(), sizeBytes, parameter.sizeBytes),
+                    "give the struct the same members and alignment on both sides, with the cl_ types on the host; a "
+                    "vector of 3 takes the room of 4"};
+  bool holdsDoubles = upload.look == Upload::Look::Doubles ||
+                      (upload.look == Upload::Look::RoundDoubles && parameter.sizeBytes == sizeof(float) &&
+                       workItems <= sizeBytes / sizeof(float));
+  if (parameter.baseTypeName.starts_with("float") && !isStruct(parameter) && holdsDoubles)
+    return Mismatch{fmt::format("{} holds doubles", access.storage->name()),
+                    "convert the data to float (astype(numpy.float32) in Python), or declare the parameter as double"};
+  return std::nullopt;
+}
+
+void reportMismatch(const Command& launch, std::size_t index, const Mismatch& mismatch, CallSite uploaded) {
+  const Kernel& kernel = *launch.kernel;
+  complain({.check = Check::ArgumentMismatch,
+            .severity = mismatch.severity,
+            .kernel = kernel.name,
+            .message = fmt::format("{} is declared `{}`, but {}", kernel.argumentName(index),
+                                   kernel.parameter(index)->typeName, mismatch.what),
+            .advice = mismatch.advice,
+            .locations = {at("set", kernel.arguments[index].site), at("launched", launch.call.site()),
+                          at("filled", uploaded)}});
+}
+
+} // namespace
+
+void onUpload(Storage& storage, const Region& host, CallSite site) {
+  if (isOn(Check::ArgumentMismatch))
+    storage.upload = {site, host.sizeBytes() == storage.sizeBytes, lookOf(host)};
+}
+
+void vet(Command& command) {
+  if (!command.kernel || !command.kernel->info || !isOn(Check::ArgumentMismatch))
+    return;
+  Kernel& kernel = *command.kernel;
+  for (std::size_t index = 0; index < kernel.arguments.size(); ++index) {
+    KernelArgument& argument = kernel.arguments[index];
+    const compiler::Parameter& parameter = *kernel.parameter(index);
+    if (argument.kind != KernelArgument::Kind::Value || parameter.kind != compiler::ParameterKind::Value ||
+        std::exchange(argument.judged, true))
+      continue;
+    if (std::optional<Mismatch> mismatch = judgeValue(parameter, argument.bits))
+      reportMismatch(command, index, *mismatch, CallSite::Unknown);
+  }
+  for (const Access& access : command.accesses) {
+    const compiler::Parameter& parameter = *kernel.parameter(access.argument);
+    if (parameter.kind != compiler::ParameterKind::Pointer ||
+        std::exchange(kernel.arguments[access.argument].judged, true))
+      continue;
+    if (std::optional<Mismatch> mismatch = judgeBuffer(parameter, access, command.workItems))
+      reportMismatch(command, access.argument, *mismatch, access.storage->upload.site);
+  }
+}
+
+void record(const Command& command) {
+  for (const Access& access : command.accesses) {
+    if (!access.writes)
+      continue;
+    access.storage->upload = {};
+    if (!command.hostSource.empty() && access.region.start() == 0 &&
+        (command.blocking || (!command.isHeldBack() && !transfer_in_flight::isBeingWritten(command.hostSource))))
+      onUpload(*access.storage, command.hostSource, command.call.site());
+  }
+}
+
+} // namespace clarify::watch::argument_mismatch

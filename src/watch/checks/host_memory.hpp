@@ -1,0 +1,14 @@
+#pragma once
+
+#include "watch/command.hpp"
+
+/// The host's end of a transfer must lie within one live array. A call that would write outside it is refused.
+/// Not seen: the ends of arrays that come from an allocator other than the C library's, or from within a struct.
+namespace clarify::watch::host_memory {
+
+/// Reports what is wrong with `bytes`. False if the driver would crash on them, or damage other memory.
+bool isSafeToUse(Call& call, const Region& bytes, bool willBeWritten);
+
+void vet(Command& command);
+
+} // namespace clarify::watch::host_memory

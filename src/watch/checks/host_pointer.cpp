@@ -1,0 +1,266 @@
+#include "watch/checks/host_pointer.hpp"
+
+#include "watch/budget.hpp"
+#include "watch/checks/mapping.hpp"
+#include "watch/complaint.hpp"
+#include "watch/host/address_space.hpp"
+#include "watch/host/fingerprint.hpp"
+#include "watch/host/tripwire.hpp"
+#include "watch/host/variables.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <utility>
+
+namespace clarify::watch {
+
+struct Loan {
+  Loan(const Storage& storage, const Region& host);
+  ~Loan();
+
+  Region host;
+  CallSite created;
+  std::string name;
+  std::multimap<std::uint64_t, Loan*>::iterator listed;
+  std::weak_ptr<Storage> storage;
+  bool judged = true; ///< False once it has been reported, or is over.
+
+  Clock users;
+  Clock writers; ///< Those that may change the host's bytes.
+  CallSite lastUse = CallSite::Unknown;
+  bool isBusy = false;
+  bool wasWritten = false;
+  bool wasUploaded = false; ///< By a write from the lent pointer.
+  bool heldBack = false;
+  /// The command whose results the host has not fetched, if there is one.
+  std::optional<CallSite> unfetched;
+
+  std::optional<Fingerprint> contents; ///< As the device last knew them.
+  CallSite changedAt = CallSite::Unknown;
+  Tripwire wire;
+  bool wireHearsReads = false;
+
+  std::optional<CallSite> freedAt;
+  std::shared_ptr<void> keptBlock;
+};
+
+namespace {
+
+[[clang::no_destroy]] std::multimap<std::uint64_t, Loan*> loans;
+/// Those with unfinished commands, which they outlive even if their object has been released.
+[[clang::no_destroy]] std::vector<std::shared_ptr<Loan>> busyLoans;
+[[clang::no_destroy]] Budget fingerprints;
+[[clang::no_destroy]] Budget tripwires;
+
+} // namespace
+
+Loan::Loan(const Storage& storage, const Region& host)
+    : host(host), created(storage.created), name(storage.name()), listed(loans.emplace(host.start(), this)) {}
+
+Loan::~Loan() { loans.erase(listed); }
+
+namespace host_pointer {
+namespace {
+
+constexpr const char* copyAdvice = "keep the memory until the object is released and its commands have finished, or "
+                                   "create the object with CL_MEM_COPY_HOST_PTR instead";
+constexpr const char* changeAdvice =
+    "change it only between clEnqueueMapBuffer and clEnqueueUnmapMemObject, or follow the change with a write from the "
+    "same pointer; or create the object with CL_MEM_COPY_HOST_PTR if it is meant to keep the old values";
+
+void forEachLoanIn(const Region& bytes, auto&& visit) {
+  // Loans that overlap are rare, so only the nearest few that start below are looked at.
+  constexpr int nearest = 4;
+  auto loan = loans.lower_bound(bytes.start());
+  for (int tried = 0; tried < nearest && loan != loans.begin(); ++tried)
+    --loan;
+  for (; loan != loans.end() && loan->first < bytes.end(); ++loan)
+    if (loan->second->host.overlaps(bytes))
+      visit(*loan->second);
+}
+
+/// `deed` completes "the memory lent to the buffer ...".
+void reportFault(Loan& loan, const std::string& deed, const char* advice, std::vector<report::Location> places) {
+  if (!std::exchange(loan.judged, false))
+    return;
+  loan.wire.disarm();
+  places.insert(places.begin(), at("lent", loan.created, "CL_MEM_USE_HOST_PTR lends the memory; it does not copy it"));
+  complain({.check = Check::HostPointer,
+            .message = fmt::format("the memory lent to {} {}", loan.name, deed),
+            .advice = advice,
+            .locations = std::move(places)});
+}
+
+void onTouch(Loan& loan, const Tripwire::Touch& touch) {
+  if (loan.storage.expired() && loan.users.finished())
+    return;
+  if (!touch.wrote && !loan.storage.expired())
+    reportFault(
+        loan, "is read without a map",
+        "read it between clEnqueueMapBuffer and clEnqueueUnmapMemObject, or after a read to the same pointer: a "
+        "device with memory of its own copies results back only then",
+        {at("read", touch.site), at("written", *loan.unfetched, "this writes the object")});
+  else if (touch.wrote && !loan.users.finished())
+    reportFault(loan, "is changed while a command may still be using it", changeAdvice,
+                {at("changed", touch.site), at("enqueued", loan.lastUse, "nothing has waited for this")});
+  else
+    loan.changedAt = touch.site;
+}
+
+/// Starts watching whatever the loan's state allows, and stops the rest.
+void watchLoan(Loan& loan, CallSite site) {
+  std::shared_ptr<Storage> storage = loan.storage.lock();
+  if (!loan.judged || !storage || loan.heldBack || mapping::isMapped(*storage)) {
+    loan.contents.reset();
+    return loan.wire.disarm();
+  }
+  if (!loan.contents && loan.writers.finished())
+    loan.contents.emplace(loan.host, fingerprints.spend(site));
+  bool hearsReads = loan.unfetched.has_value();
+  if (loan.wire.isArmed() && loan.wireHearsReads == hearsReads)
+    return;
+  loan.wire.disarm();
+  loan.wireHearsReads = hearsReads;
+  if (tripwires.spend(site))
+    loan.wire.arm(loan.host, hearsReads ? Tripwire::Trigger::ReadOrWrite : Tripwire::Trigger::Write,
+                  hearsReads ? Tripwire::Importance::Lingering : Tripwire::Importance::Locating,
+                  [&loan](const Tripwire::Touch& touch) { onTouch(loan, touch); });
+}
+
+/// Whether the command is a read to, or a write from, the very bytes that are lent.
+bool isOwnTransfer(const Command& command, const Access& access, const Loan& loan) {
+  const Region& host = access.writes ? command.hostSource : command.hostTarget;
+  return !host.empty() && host.start() == loan.host.start() + access.region.start();
+}
+
+void vetMemory(const Command& command, Loan& loan) {
+  report::Location use = at("used", command.call.site(), "the object is still used here");
+  if (loan.freedAt)
+    return reportFault(loan, "has been freed", copyAdvice, {at("freed", *loan.freedAt), use});
+  bool isOutOfScope = isBelowStackPointer(loan.host.start(), &command.call);
+  if (isOutOfScope || (!heap::surelyHolds(loan.host) && !isStatic(loan.host.start()) && !isMapped(loan.host))) {
+    loan.judged = true;
+    reportFault(loan, isOutOfScope ? "belonged to a function that has returned" : "no longer exists", copyAdvice,
+                {use});
+    throw Refusal{CL_INVALID_MEM_OBJECT};
+  }
+}
+
+void recordSharing(const Command& command, const Access& access, Loan& loan) {
+  forEachLoanIn(loan.host, [&](Loan& other) {
+    bool otherIsUsed =
+        &other != &loan && other.judged && !other.storage.expired() && other.lastUse != CallSite::Unknown;
+    if (!otherIsUsed || !(access.writes || other.wasWritten))
+      return;
+    reportFault(loan, "is lent to another object too, and one of them is written",
+                "lend it once, and use sub-buffers for its parts or pass the one buffer twice",
+                {at("also lent", other.created), at("used", command.call.site())});
+    other.judged = false;
+    other.wire.disarm();
+  });
+}
+
+} // namespace
+
+void onLent(Storage& storage, const Region& host) {
+  storage.loan = std::make_shared<Loan>(storage, host);
+  storage.loan->judged = isOn(Check::HostPointer);
+  storage.loan->storage = storage.weak_from_this();
+  heap::watchBlock(host.start());
+  watchLoan(*storage.loan, storage.created);
+}
+
+void onDestroyed(Loan& loan) {
+  if (!loan.storage.expired())
+    return;
+  loan.judged = false;
+  loan.wire.disarm();
+  loan.users = {};
+}
+
+bool isLent(const Region& host) {
+  bool found = false;
+  forEachLoanIn(host, [&](Loan&) { found = true; });
+  return found;
+}
+
+void vet(Command& command) {
+  for (const Access& access : command.accesses) {
+    Loan* loan = access.storage->loan.get();
+    if (loan == nullptr || command.type == Command::Type::Unmap || !isOn(Check::HostPointer))
+      continue;
+    loan->name = access.storage->name();
+    vetMemory(command, *loan);
+    // The host may be going to upload the part that it has changed.
+    bool mayBeElsewhere = loan->wasUploaded && access.region.sizeBytes() < loan->host.sizeBytes();
+    if (access.reads && !mayBeElsewhere && !command.isHeldBack() && loan->judged && loan->contents &&
+        loan->contents->hasChanged())
+      reportFault(*loan, "is changed without a map", changeAdvice,
+                  {at("changed", loan->changedAt),
+                   at("used", command.call.site(), "a device may see the old values here, or the new")});
+  }
+}
+
+void record(const Command& command) {
+  for (const Access& access : command.accesses) {
+    const std::shared_ptr<Loan>& loan = access.storage->loan;
+    if (!loan)
+      continue;
+    bool isMapOrUnmap = command.type == Command::Type::Map || command.type == Command::Type::Unmap;
+    bool isOwn = isOwnTransfer(command, access, *loan);
+    bool fetches = command.type == Command::Type::Map || (isOwn && access.reads);
+    bool deviceWrites = access.writes && !isOwn && !isMapOrUnmap;
+    if (!isMapOrUnmap)
+      recordSharing(command, access, *loan);
+
+    loan->lastUse = command.call.site();
+    loan->users.add(command.stamp);
+    loan->heldBack |= command.isHeldBack();
+    loan->wasWritten |= deviceWrites;
+    loan->wasUploaded |= isOwn && access.writes;
+    if (fetches || deviceWrites)
+      loan->writers.add(command.stamp);
+    if (fetches || access.writes) {
+      loan->contents.reset();
+      loan->changedAt = CallSite::Unknown;
+    }
+    if (deviceWrites && access.extent != Access::Extent::Unknown)
+      loan->unfetched = command.call.site();
+    else if (fetches || isOwn)
+      loan->unfetched.reset();
+    if (!std::exchange(loan->isBusy, true))
+      busyLoans.push_back(loan);
+    watchLoan(*loan, command.call.site());
+  }
+}
+
+void onFinished() {
+  std::erase_if(busyLoans, [](const std::shared_ptr<Loan>& loan) {
+    loan->isBusy = !loan->users.finished();
+    loan->heldBack &= loan->isBusy;
+    if (!loan->contents && loan->writers.finished())
+      watchLoan(*loan, loan->lastUse);
+    return !loan->isBusy;
+  });
+}
+
+bool onFree(const heap::FreedMemory& freed, bool keptForEver) {
+  bool keep = false;
+  std::shared_ptr<void> keeper;
+  forEachLoanIn(freed.bytes, [&](Loan& loan) {
+    if (freed.byClarify || loan.freedAt || (loan.storage.expired() && loan.users.finished()))
+      return;
+    if (!std::exchange(keep, true) && !keptForEver)
+      keeper = {nullptr, [start = freed.bytes.start()](void*) { heap::freeKeptBlock(start); }};
+    loan.keptBlock = keeper;
+    loan.freedAt = freed.site();
+    if (!loan.users.finished() && !keptForEver)
+      reportFault(loan, "is freed while a command may still be using it", copyAdvice,
+                  {at("freed", *loan.freedAt), at("enqueued", loan.lastUse, "nothing has waited for this")});
+  });
+  return keep;
+}
+
+} // namespace host_pointer
+} // namespace clarify::watch

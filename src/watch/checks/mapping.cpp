@@ -1,0 +1,244 @@
+#include "watch/checks/mapping.hpp"
+
+#include "watch/budget.hpp"
+#include "watch/checks/transfer_in_flight.hpp"
+#include "watch/complaint.hpp"
+#include "watch/host/fingerprint.hpp"
+#include "watch/host/tripwire.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <list>
+#include <map>
+#include <set>
+
+namespace clarify::watch {
+namespace {
+
+struct Mapping {
+  Mapping(const Storage& storage, const Command& map);
+  ~Mapping();
+
+  const Storage& storage;
+  Region region;
+  Region host;
+  bool writable;
+  CallSite site;
+  Stamp stamp;
+  bool judged; ///< False behind a user event.
+  std::optional<Fingerprint> contents;
+  CallSite changedAt = CallSite::Unknown;
+  Tripwire wire;
+  std::multimap<std::uint64_t, std::uint64_t, std::greater<>>::iterator listed;
+};
+
+/// The start and the end of each mapping, as the host sees it.
+[[clang::no_destroy]] std::multimap<std::uint64_t, std::uint64_t, std::greater<>> mappedRanges;
+/// Read-only mappings whose contents have yet to arrive.
+[[clang::no_destroy]] std::set<Mapping*> arriving;
+[[clang::no_destroy]] Budget inspections;
+
+Mapping::Mapping(const Storage& storage, const Command& map)
+    : storage(storage), region(map.accesses.front().region), host(mapping::hostBytesOf(map)),
+      writable(map.accesses.front().writes), site(map.call.site()), stamp(map.stamp), judged(!map.isHeldBack()),
+      listed(mappedRanges.emplace(host.start(), host.end())) {}
+
+Mapping::~Mapping() {
+  mappedRanges.erase(listed);
+  arriving.erase(this);
+  transfer_in_flight::forget(host);
+}
+
+} // namespace
+
+struct Mappings {
+  std::list<Mapping> current;
+  Tripwire whileUnmapped;
+};
+
+namespace mapping {
+namespace {
+
+Mappings& mappingsOf(Storage& storage) {
+  if (!storage.mappings)
+    storage.mappings = std::make_shared<Mappings>();
+  return *storage.mappings;
+}
+
+/// Of several mappings at one address, a writable one ends last: which the program means to end cannot be known.
+std::list<Mapping>::iterator findMapping(std::list<Mapping>& mappings, const void* pointer) {
+  auto found = mappings.end();
+  for (auto mapping = mappings.begin(); mapping != mappings.end(); ++mapping)
+    if (mapping->host.start() == addressOf(pointer) && (found == mappings.end() || found->writable))
+      found = mapping;
+  return found;
+}
+
+void compareContents(Mapping& mapping, CallSite unmapped) {
+  if (!mapping.contents || !mapping.contents->hasChanged())
+    return;
+  mapping.contents.reset();
+  complain({.check = Check::Mapping,
+            .message =
+                fmt::format("the host writes to {} through a mapping that is only for reading", mapping.storage.name()),
+            .detail = "a device with memory of its own never sees the change",
+            .advice = "map it with CL_MAP_READ | CL_MAP_WRITE",
+            .locations = {at("mapped", mapping.site, "mapped without CL_MAP_WRITE"), at("written", mapping.changedAt),
+                          at("unmapped", unmapped, "it had changed by here")}});
+}
+
+void stopComparing(Mapping& mapping) {
+  mapping.contents.reset();
+  mapping.wire.disarm();
+  arriving.erase(&mapping);
+}
+
+void watchReadOnly(Mapping& mapping) {
+  bool thorough = inspections.spend(mapping.site);
+  mapping.contents.emplace(mapping.host, thorough);
+  if (thorough)
+    mapping.wire.arm(mapping.host, Tripwire::Trigger::Write, Tripwire::Importance::Locating,
+                     [&mapping](const Tripwire::Touch& touch) {
+                       mapping.changedAt = touch.site;
+                       compareContents(mapping, CallSite::Unknown);
+                     });
+}
+
+void watchUnmapped(Storage& storage, const Region& host, CallSite since, const char* role) {
+  // Lent memory is the business of its own check.
+  if (!isOn(Check::Mapping) || storage.loan || storage.fineGrained || !inspections.spend(since))
+    return;
+  auto onTouch = [&storage, since, role](const Tripwire::Touch& touch) {
+    bool isSvm = storage.svmAddress != 0;
+    complain({.check = Check::Mapping,
+              .message = fmt::format("the host touches {} {}", storage.name(),
+                                     isSvm ? "while it is not mapped" : "through a pointer that it has unmapped"),
+              .advice = isSvm
+                            ? "touch coarse-grained SVM only between clEnqueueSVMMap and clEnqueueSVMUnmap"
+                            : "finish with the pointer before clEnqueueUnmapMemObject, or map the object again and use "
+                              "the new pointer",
+              .locations = {at("touched", touch.site), at(role, since)}});
+  };
+  mappingsOf(storage).whileUnmapped.arm(host, Tripwire::Trigger::Any, Tripwire::Importance::Lingering, onTouch);
+}
+
+void recordMap(const Command& command, Storage& storage) {
+  Mappings& mappings = mappingsOf(storage);
+  mappings.whileUnmapped.disarm();
+  Mapping& added = mappings.current.emplace_back(storage, command);
+  bool staysAsItIs = added.judged && isOn(Check::Mapping);
+  for (Mapping& other : mappings.current) {
+    if (!other.region.overlaps(added.region))
+      continue;
+    staysAsItIs = staysAsItIs && !other.writable;
+    if (added.writable)
+      stopComparing(other);
+  }
+  if (staysAsItIs)
+    arriving.insert(&added);
+}
+
+void recordUnmap(const Command& command, Storage& storage) {
+  std::list<Mapping>& mappings = storage.mappings->current;
+  auto ended = findMapping(mappings, command.mappedPointer);
+  if (ended == mappings.end())
+    return;
+  Region host = ended->host;
+  mappings.erase(ended);
+  if (mappings.empty() && !command.isHeldBack())
+    watchUnmapped(storage, host, command.call.site(), "unmapped");
+}
+
+bool conflicts(const Access& access, const Mapping& mapping) {
+  bool surelyMeet = access.extent >= Access::Extent::Presumed ||
+                    (access.extent == Access::Extent::Some && mapping.region.covers(access.region));
+  return mapping.judged && surelyMeet && (mapping.writable || access.writes) && access.region.overlaps(mapping.region);
+}
+
+void reportStillMapped(const Command& command, const Access& access, const Mapping& mapping) {
+  complain(
+      {.check = Check::Mapping,
+       .kernel = command.kernel ? command.kernel->name : "",
+       .message = fmt::format("{} {} {} while it is mapped for {}", command.name(), access.writes ? "writes" : "reads",
+                              access.storage->name(), mapping.writable ? "writing" : "reading"),
+       .advice = fmt::format("call {} before this command, and map it again afterwards",
+                             access.storage->svmAddress != 0 ? "clEnqueueSVMUnmap" : "clEnqueueUnmapMemObject"),
+       .locations = {at("enqueued", command.call.site()), at("mapped", mapping.site, "this has not been unmapped")}});
+}
+
+} // namespace
+
+bool reads(cl_map_flags flags) { return (flags & CL_MAP_WRITE_INVALIDATE_REGION) == 0; }
+
+bool writes(cl_map_flags flags) { return flags != CL_MAP_READ; }
+
+void describeUnmap(Command& command, const std::shared_ptr<Storage>& storage, void* pointer) {
+  command.mappedPointer = pointer;
+  std::list<Mapping>& mappings = mappingsOf(*storage).current;
+  if (auto ended = findMapping(mappings, pointer); ended != mappings.end())
+    command.accesses.push_back({storage, ended->region, false, ended->writable,
+                                ended->writable ? Access::Extent::Exact : Access::Extent::Unknown});
+}
+
+Region hostBytesOf(const Command& map) {
+  if (map.accesses.empty())
+    return {};
+  const Region& region = map.accesses.front().region;
+  return region.movedBy(-region.start()).from(map.mappedPointer);
+}
+
+bool isMapped(const Storage& storage) { return storage.mappings && !storage.mappings->current.empty(); }
+
+bool holds(std::uint64_t address) {
+  // Mappings may nest, so the nearest start need not be that of the widest.
+  constexpr int nearest = 8;
+  auto range = mappedRanges.lower_bound(address);
+  for (int tried = 0; tried < nearest && range != mappedRanges.end(); ++tried, ++range)
+    if (address < range->second)
+      return true;
+  return false;
+}
+
+void onSvmAllocated(Storage& block) {
+  watchUnmapped(block, {block.svmAddress, block.sizeBytes}, block.created, "allocated");
+}
+
+void vet(Command& command) {
+  for (const Access& access : command.accesses) {
+    if (!access.storage->mappings || command.type == Command::Type::Map)
+      continue;
+    for (Mapping& mapping : access.storage->mappings->current) {
+      if (command.type == Command::Type::Unmap && mapping.host.start() == addressOf(command.mappedPointer))
+        compareContents(mapping, command.call.site());
+      else if (access.writes && access.region.overlaps(mapping.region))
+        stopComparing(mapping);
+    }
+  }
+}
+
+void record(const Command& command) {
+  for (const Access& access : command.accesses) {
+    if (command.type == Command::Type::Map)
+      return recordMap(command, *access.storage);
+    if (command.type == Command::Type::Unmap)
+      return recordUnmap(command, *access.storage);
+    if (!isMapped(*access.storage) || command.isHeldBack())
+      continue;
+    std::list<Mapping>& mappings = access.storage->mappings->current;
+    auto mapping = std::find_if(mappings.begin(), mappings.end(), [&](auto& each) { return conflicts(access, each); });
+    if (mapping != mappings.end())
+      reportStillMapped(command, access, *mapping);
+  }
+}
+
+void onFinished() {
+  std::erase_if(arriving, [](Mapping* mapping) {
+    if (mapping->stamp.finished())
+      watchReadOnly(*mapping);
+    return mapping->stamp.finished();
+  });
+}
+
+} // namespace mapping
+} // namespace clarify::watch

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "watch/command.hpp"
+
+/// While memory is mapped it is the host's, for what the flags allow; at other times it is the device's.
+/// Not seen: the host's touching unmapped memory, except its first and last byte from the thread that unmapped it.
+namespace clarify::watch::mapping {
+
+bool reads(cl_map_flags flags);
+bool writes(cl_map_flags flags);
+
+/// Gives an unmap the access of the mapping that it ends.
+void describeUnmap(Command& command, const std::shared_ptr<Storage>& storage, void* pointer);
+/// Where the host sees what a map command has mapped.
+Region hostBytesOf(const Command& map);
+
+bool isMapped(const Storage& storage);
+/// Whether a host address lies in a current mapping.
+bool holds(std::uint64_t address);
+
+void onSvmAllocated(Storage& block);
+void vet(Command& command);
+void record(const Command& command);
+void onFinished();
+
+} // namespace clarify::watch::mapping

@@ -1,0 +1,166 @@
+#include "watch/checks/transfer_in_flight.hpp"
+
+#include "watch/budget.hpp"
+#include "watch/checks/host_pointer.hpp"
+#include "watch/checks/mapping.hpp"
+#include "watch/complaint.hpp"
+#include "watch/host/address_space.hpp"
+#include "watch/host/fingerprint.hpp"
+#include "watch/host/tripwire.hpp"
+
+#include <fmt/core.h>
+
+#include <list>
+
+namespace clarify::watch::transfer_in_flight {
+namespace {
+
+constexpr std::size_t maxTransfers = 32;
+
+struct Transfer {
+  Stamp stamp;
+  Region bytes;
+  bool fillsHost;
+  std::string_view function;
+  CallSite site;
+  bool judged; ///< False if only its memory is remembered.
+  std::optional<Fingerprint> source;
+  CallSite changedAt = CallSite::Unknown;
+  Tripwire wire;
+};
+
+[[clang::no_destroy]] std::list<Transfer> transfers;
+/// Commands that may write host memory which is not in the list. Until they finish, a change proves nothing.
+[[clang::no_destroy]] Clock unlistedWriters;
+[[clang::no_destroy]] Budget inspections;
+
+/// `deed` completes "host memory is ...".
+void reportFault(Transfer& transfer, const char* deed, CallSite site, CallSite noticed = CallSite::Unknown) {
+  std::vector<report::Location> places = {at("enqueued", transfer.site, "this does not block")};
+  if (site != CallSite::Unknown)
+    places.push_back(at("touched", site, "nothing has waited for it yet"));
+  else
+    places.push_back(at("noticed", noticed, "it had changed by here"));
+  complain(
+      {.check = Check::TransferInFlight,
+       .message = fmt::format("host memory is {} while a non-blocking {} may still be {} it", deed, transfer.function,
+                              transfer.fillsHost ? "filling" : "reading"),
+       .advice = "pass CL_TRUE to make it block, or first wait for its event or call clFinish; clFlush does not wait",
+       .locations = std::move(places)});
+  transfer.judged = false;
+  transfer.source.reset();
+  transfer.wire.disarm();
+}
+
+void compareSource(Transfer& transfer) {
+  if (!transfer.source || !transfer.source->hasChanged())
+    return;
+  const int live = 0;
+  bool isGone = isBelowStackPointer(transfer.bytes.start(), &live);
+  reportFault(transfer, isGone ? "out of scope" : "changed", isGone ? CallSite::Unknown : transfer.changedAt,
+              report::knownCallSite());
+}
+
+void watchTransfer(Transfer& transfer, bool thorough) {
+  heap::watchBlock(transfer.bytes.start());
+  if (!transfer.fillsHost)
+    transfer.source.emplace(transfer.bytes, thorough);
+  if (thorough && transfer.fillsHost)
+    transfer.wire.arm(transfer.bytes, Tripwire::Trigger::Any, Tripwire::Importance::Urgent,
+                      [&transfer](const Tripwire::Touch& touch) { reportFault(transfer, "used", touch.site); });
+  else if (thorough)
+    // Storing the value that is already there does no harm, so the fingerprint has the last word.
+    transfer.wire.arm(transfer.bytes, Tripwire::Trigger::Write, Tripwire::Importance::Locating,
+                      [&transfer](const Tripwire::Touch& touch) {
+                        transfer.changedAt = touch.site;
+                        compareSource(transfer);
+                      });
+}
+
+void add(const Command& command, const Region& bytes, bool fillsHost) {
+  if (bytes.empty())
+    return;
+  // Behind a user event, the host may be meant to fill the memory first. The source of a copy that the device itself
+  // is going to write changes through no fault of the host's.
+  bool judged = !command.isHeldBack() && (fillsHost || !isBeingWritten(bytes));
+  if (transfers.size() == maxTransfers) {
+    if (transfers.front().fillsHost)
+      unlistedWriters.add(transfers.front().stamp);
+    compareSource(transfers.front());
+    transfers.pop_front();
+  }
+  Transfer& transfer =
+      transfers.emplace_back(command.stamp, bytes, fillsHost, command.call.function(), command.call.site(), judged);
+  if (judged)
+    watchTransfer(transfer, inspections.spend(transfer.site));
+}
+
+} // namespace
+
+bool isBeingWritten(const Region& bytes) {
+  for (const Transfer& transfer : transfers)
+    if (transfer.fillsHost && transfer.bytes.overlaps(bytes))
+      return true;
+  return !unlistedWriters.finished() || host_pointer::isLent(bytes) || svmBlockAt(bytes.start());
+}
+
+void vet(Command& command) {
+  bool inDoubt = command.isHeldBack();
+  for (Transfer& transfer : transfers) {
+    bool overwrites = command.hostTarget.overlaps(transfer.bytes) || command.type == Command::Type::Opaque;
+    if (!overwrites && !command.hostSource.overlaps(transfer.bytes))
+      continue;
+    compareSource(transfer);
+    bool isOrdered = command.clock.follows(transfer.stamp) || inDoubt || command.type == Command::Type::Opaque;
+    if (transfer.judged && !isOrdered && (overwrites || transfer.fillsHost))
+      reportFault(transfer, "given to another command", command.call.site());
+    if (overwrites)
+      transfer.source.reset();
+  }
+}
+
+void record(const Command& command) {
+  if (command.blocking || !isOn(Check::TransferInFlight))
+    return;
+  if (command.type == Command::Type::Opaque)
+    unlistedWriters.add(command.stamp);
+  add(command, command.hostSource, false);
+  add(command, command.hostTarget, true);
+  if (command.type == Command::Type::Map)
+    add(command, mapping::hostBytesOf(command), true);
+}
+
+void onFinished() {
+  transfers.remove_if([](Transfer& transfer) {
+    if (transfer.stamp.finished())
+      compareSource(transfer);
+    return transfer.stamp.finished();
+  });
+}
+
+bool onFree(const heap::FreedMemory& freed) {
+  bool inUse = false;
+  for (Transfer& transfer : transfers) {
+    if (!transfer.bytes.overlaps(freed.bytes) || !transfer.judged)
+      continue;
+    inUse = !freed.byClarify;
+    if (inUse)
+      reportFault(transfer, "freed", freed.site());
+    transfer.source.reset();
+  }
+  return inUse;
+}
+
+void forget(const Region& bytes) {
+  for (Transfer& transfer : transfers) {
+    if (transfer.bytes.overlaps(bytes)) {
+      transfer.judged = false;
+      transfer.source.reset();
+      transfer.wire.disarm();
+    }
+  }
+}
+
+void forgetAll() { forget({0, std::uint64_t{1} << 57}); }
+
+} // namespace clarify::watch::transfer_in_flight

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "watch/command.hpp"
+
+/// Two commands that touch the same bytes, one of them writing, need an event, a barrier, an in-order queue or a wait
+/// of the host between them.
+/// Not seen: which bytes a kernel really touches. Two launches conflict only if one has a work-item for each element.
+namespace clarify::watch::unordered_commands {
+
+void record(const Command& command);
+
+/// Where a command on `storage` was enqueued that is not among `clock` and has not finished, if there is one.
+std::optional<report::CallSite> useNotFollowedBy(const Storage& storage, const Clock& clock);
+
+} // namespace clarify::watch::unordered_commands

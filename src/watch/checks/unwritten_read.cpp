@@ -1,0 +1,225 @@
+#include "watch/checks/unwritten_read.hpp"
+
+#include "report/reporter.hpp"
+#include "watch/budget.hpp"
+#include "watch/checks/mapping.hpp"
+#include "watch/complaint.hpp"
+#include "watch/host/address_space.hpp"
+#include "watch/host/fingerprint.hpp"
+#include "watch/host/tripwire.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <list>
+#include <utility>
+
+namespace clarify::watch {
+
+/// What no transfer has written. A storage that has none of this is taken to be written.
+struct UnwrittenBytes {
+  std::vector<Region> gaps; ///< Ascending, each a plain run.
+  /// The word that the gaps were filled with before a kernel could write them; 0 if none has.
+  std::uint32_t pattern = 0;
+  std::uint64_t elementBytes = sizeof(std::uint32_t); ///< A smaller gap may be padding.
+  CallSite launched = CallSite::Unknown;
+};
+
+namespace unwritten_read {
+namespace {
+
+constexpr std::size_t maxGaps = 16;
+constexpr std::size_t maxReads = 8;
+constexpr std::uint64_t maxPatternBytes = 64 << 20;
+constexpr std::uint64_t wordBytes = sizeof(std::uint32_t);
+/// In more data than this, one word may equal the pattern by chance.
+constexpr std::uint64_t smallBytes = 64 << 10;
+
+/// A read or a map that may have brought unwritten bytes to the host.
+struct Read {
+  Stamp stamp;
+  Region region;
+  Region host;
+  UnwrittenBytes unwritten;
+  std::string name;
+  CallSite site;
+  CallSite created;
+  std::weak_ptr<Storage> mapped; ///< For a map, whose memory goes with the object.
+  bool isMap;
+  bool arrived = false;
+  Tripwire wire;
+};
+
+[[clang::no_destroy]] std::list<Read> reads;
+[[clang::no_destroy]] Budget fills;
+[[clang::no_destroy]] Budget searches;
+
+/// A different one each time, so that the copy of one buffer's gap is not taken for a gap in another. As a float it is
+/// large, but finite.
+std::uint32_t newPattern() {
+  static std::uint32_t count = 0;
+  return 0xCDA1B3C5 ^ (++count % 0x1000 << 8);
+}
+
+void fillGaps(Storage& storage, UnwrittenBytes& unwritten) {
+  unwritten.pattern = newPattern();
+  for (const Region& gap : unwritten.gaps)
+    for (std::uint64_t offset = (gap.start() + wordBytes - 1) & -wordBytes; offset + wordBytes <= gap.end();
+         offset += wordBytes)
+      std::memcpy(storage.contents + offset, &unwritten.pattern, wordBytes);
+}
+
+/// The gaps of a rectangle count as written too.
+void markWritten(Storage& storage, const Region& written) {
+  std::vector<Region> gaps;
+  for (const Region& gap : storage.unwritten->gaps) {
+    if (gap.start() < written.start())
+      gaps.emplace_back(gap.start(), std::min(gap.end(), written.start()) - gap.start());
+    if (std::uint64_t start = std::max(gap.start(), written.end()); start < gap.end())
+      gaps.emplace_back(start, gap.end() - start);
+  }
+  gaps.resize(std::min(gaps.size(), maxGaps));
+  storage.unwritten->gaps = std::move(gaps);
+  if (storage.unwritten->gaps.empty())
+    storage.unwritten.reset();
+}
+
+/// The first run of whole elements that still hold the pattern, within [start, end) of the object.
+Region findPattern(const Read& read, std::uint64_t start, std::uint64_t end, std::uint64_t hostOffset) {
+  const UnwrittenBytes& unwritten = read.unwritten;
+  std::uint64_t step = unwritten.elementBytes;
+  auto isUnwritten = [&](std::uint64_t element) {
+    for (std::uint64_t offset = element; offset < element + step; offset += wordBytes)
+      if (std::memcmp(bytesAt(offset + hostOffset), &unwritten.pattern, wordBytes) != 0)
+        return false;
+    return true;
+  };
+  for (std::uint64_t first = (start + step - 1) / step * step; first + step <= end; first += step) {
+    std::uint64_t last = first;
+    while (last + step <= end && isUnwritten(last))
+      last += step;
+    if (last - first > wordBytes || (last != first && (last == end || read.region.span() <= smallBytes)))
+      return {first, last - first};
+  }
+  return {};
+}
+
+void reportUse(const Read& read, const Region& gap, CallSite site) {
+  // A refused store or a failed command explains the gap.
+  if (report::hasErrors())
+    return;
+  complain(
+      {.check = Check::UnwrittenRead,
+       .severity = Severity::Warning,
+       .message = fmt::format("the host uses bytes of {} that nothing wrote", read.name),
+       .detail = fmt::format("the first gap is {} bytes at offset {}", gap.span(), gap.start()),
+       .advice = read.unwritten.launched != CallSite::Unknown
+                     ? "make the global size cover every element, or fill the buffer first; a new buffer is not zeroed"
+                     : "write or fill all that is read back; a new buffer is not zeroed, and sizes are in bytes",
+       .locations = {at("read back", read.site), at("used", site, "this loads the first or last of them"),
+                     at("launched", read.unwritten.launched, "this left them out"), at("created", read.created)}});
+}
+
+void watchFirstGap(Read& read) {
+  // Rows that touch have been merged, on either side.
+  std::uint64_t rowBytes = std::min(read.region.rowBytes(), read.host.rowBytes());
+  auto rowStart = [&](const Region& region, std::uint64_t row) {
+    return region.rowBytes() == rowBytes ? region.rowStart(row) : region.start() + row * rowBytes;
+  };
+  for (std::uint64_t row = 0; row < read.region.sizeBytes() / rowBytes; ++row) {
+    std::uint64_t rowOffset = rowStart(read.region, row);
+    std::uint64_t hostOffset = rowStart(read.host, row) - rowOffset;
+    for (const Region& candidate : read.unwritten.gaps) {
+      std::uint64_t start = std::max(candidate.start(), rowOffset);
+      std::uint64_t end = std::min(candidate.end(), rowOffset + rowBytes);
+      Region gap = start >= end                  ? Region()
+                   : read.unwritten.pattern != 0 ? findPattern(read, start, end, hostOffset)
+                                                 : Region(start, end - start);
+      if (gap.span() < wordBytes)
+        continue;
+      Region host = gap.movedBy(hostOffset);
+      // A system call may fill the memory anew without our hearing of it.
+      read.wire.arm(host, Tripwire::Trigger::ReadOrWrite, Tripwire::Importance::Lingering,
+                    [&read, gap, contents = Fingerprint(host, false)](const Tripwire::Touch& touch) {
+                      if (!touch.wrote && !touch.copied && !contents.hasChanged())
+                        reportUse(read, gap, touch.site);
+                    });
+      return;
+    }
+  }
+}
+
+void recordRead(const Command& command, const Access& access) {
+  const UnwrittenBytes& unwritten = *access.storage->unwritten;
+  bool isMap = command.type == Command::Type::Map;
+  Region host = isMap ? mapping::hostBytesOf(command) : command.hostTarget;
+  bool meetsGap =
+      std::any_of(unwritten.gaps.begin(), unwritten.gaps.end(), [&](auto& gap) { return gap.overlaps(access.region); });
+  if (host.empty() || !meetsGap || command.isHeldBack() || !searches.spend(command.call.site()))
+    return;
+  if (reads.size() == maxReads)
+    reads.pop_front();
+  reads.emplace_back(command.stamp, access.region, host, unwritten, access.storage->name(), command.call.site(),
+                     access.storage->created, access.storage, isMap);
+}
+
+} // namespace
+
+void onCreated(Storage& storage) {
+  if (isOn(Check::UnwrittenRead))
+    storage.unwritten = std::make_shared<UnwrittenBytes>(std::vector<Region>{{0, storage.sizeBytes}});
+}
+
+void vet(Command& command) {
+  reads.remove_if([&](const Read& read) {
+    bool isUnmapped = command.type == Command::Type::Unmap && read.host.start() == addressOf(command.mappedPointer);
+    return isUnmapped || command.hostTarget.overlaps(read.host);
+  });
+  for (const Access& access : command.accesses) {
+    Storage& storage = *access.storage;
+    if (!command.kernel || !storage.unwritten || !access.writes)
+      continue;
+    UnwrittenBytes& unwritten = *storage.unwritten;
+    const compiler::Parameter* parameter = command.kernel->parameter(access.argument);
+    bool isAlsoRead = std::any_of(command.accesses.begin(), command.accesses.end(),
+                                  [&](const Access& other) { return other.storage == access.storage && other.reads; });
+    bool canFill = parameter != nullptr && storage.contents != nullptr && storage.sizeBytes <= maxPatternBytes;
+    if (isAlsoRead || !canFill || (unwritten.pattern == 0 && !fills.spend(command.call.site()))) {
+      storage.unwritten.reset();
+      continue;
+    }
+    // No command that has been enqueued writes the gaps, so the device is not using them.
+    if (unwritten.pattern == 0)
+      fillGaps(storage, unwritten);
+    unwritten.launched = command.call.site();
+    if (parameter->kind == compiler::ParameterKind::Pointer && parameter->sizeBytes > wordBytes)
+      unwritten.elementBytes = (parameter->sizeBytes + wordBytes - 1) & -wordBytes;
+  }
+}
+
+void record(const Command& command) {
+  for (const Access& access : command.accesses) {
+    if (!access.storage->unwritten || command.kernel)
+      continue;
+    if (access.reads && !access.writes)
+      recordRead(command, access);
+    if (access.writes)
+      markWritten(*access.storage, access.region);
+  }
+}
+
+void onFinished() {
+  reads.remove_if([](Read& read) {
+    if (!read.stamp.finished())
+      return false;
+    if (read.isMap && read.mapped.expired())
+      return true;
+    if (!std::exchange(read.arrived, true) && isMapped(read.host))
+      watchFirstGap(read);
+    return !read.wire.isArmed();
+  });
+}
+
+} // namespace unwritten_read
+} // namespace clarify::watch

@@ -1,0 +1,108 @@
+#include "watch/command.hpp"
+
+#include "watch/checks/api_error.hpp"
+#include "watch/checks/argument_mismatch.hpp"
+#include "watch/checks/deadlock.hpp"
+#include "watch/checks/host_memory.hpp"
+#include "watch/checks/host_pointer.hpp"
+#include "watch/checks/leak.hpp"
+#include "watch/checks/mapping.hpp"
+#include "watch/checks/transfer_in_flight.hpp"
+#include "watch/checks/unordered_commands.hpp"
+#include "watch/checks/unwritten_read.hpp"
+
+#include <fmt/core.h>
+
+namespace clarify::watch {
+
+Command::Command(Call& call, Type type, cl_command_queue queue, const EventParameters& events, cl_bool blocking)
+    : call(call), type(type), blocking(blocking != CL_FALSE), queue(call.resolve(queue)), events_(events) {
+  fits_ = this->queue != nullptr;
+  if (fits_) {
+    bool followsAll = (type == Type::Marker || type == Type::Barrier) && events.waitCount == 0;
+    clock.add(followsAll ? this->queue->order.everything() : this->queue->order.barrier());
+  }
+  if (events.waits == nullptr)
+    return;
+  innerWaits_ = std::make_unique<cl_event[]>(events.waitCount);
+  for (cl_uint index = 0; index < events.waitCount; ++index) {
+    if (std::shared_ptr<Event> event = call.resolve(events.waits[index], CL_INVALID_EVENT_WAIT_LIST)) {
+      innerWaits_[index] = static_cast<cl_event>(event->inner);
+      clock.add(event->clock);
+    }
+  }
+}
+
+void Command::touches(const std::shared_ptr<Memory>& memory, const Region& bytes, bool reads, bool writes) {
+  fits_ = fits_ && memory && !bytes.empty() && bytes.end() <= memory->bytes.span();
+  if (memory)
+    accesses.push_back({memory->storage, bytes.movedBy(memory->bytes.start()), reads, writes});
+}
+
+void Command::touchesHost(const Region& addresses, bool writes) {
+  std::shared_ptr<Storage> block = svmBlockAt(addresses.start());
+  if (block && addresses.end() - block->svmAddress <= block->sizeBytes && call.function().starts_with("clEnqueueSVM"))
+    accesses.push_back({block, addresses.movedBy(-block->svmAddress), !writes, writes});
+  else
+    (writes ? hostTarget : hostSource) = addresses;
+}
+
+std::string Command::name() const {
+  return kernel ? fmt::format("kernel `{}`", kernel->name) : std::string(call.function());
+}
+
+/// What must be judged before the command can change anything, and may refuse it.
+void Command::vet() {
+  api_error::vet(*this);
+  if (fits_) {
+    host_memory::vet(*this);
+    host_pointer::vet(*this);
+    argument_mismatch::vet(*this);
+    transfer_in_flight::vet(*this);
+    mapping::vet(*this);
+    unwritten_read::vet(*this);
+  }
+  if (blocking)
+    deadlockWatch_ = deadlock::watchWait(call, clock);
+}
+
+void Command::record(cl_event inner) {
+  deadlockWatch_.reset();
+  api_error::record(*this);
+  if (!call.succeeded()) {
+    // A driver may give an event for a blocking command that has failed.
+    if (inner != nullptr)
+      *events_.eventOut = handleOf<cl_event>(call.wrap(inner));
+    return;
+  }
+  // A blocking call on another thread may have let later commands into the queue, so it takes no place there.
+  if (!blocking)
+    stamp = queue->order.append(clock, queue->inOrder || type == Type::Barrier);
+  std::shared_ptr<Event> event = call.wrap(inner);
+  deadlock::onEnqueued(event.get());
+  if (event) {
+    event->clock = clock;
+    *events_.eventOut = handleOf<cl_event>(event);
+  }
+  if (fits_) {
+    unordered_commands::record(*this);
+    mapping::record(*this);
+    transfer_in_flight::record(*this);
+    host_pointer::record(*this);
+    unwritten_read::record(*this);
+    argument_mismatch::record(*this);
+  }
+  if (blocking)
+    observeFinished(clock);
+}
+
+void observeFinished(const Clock& clock) {
+  clock.markFinished();
+  transfer_in_flight::onFinished();
+  mapping::onFinished();
+  host_pointer::onFinished();
+  unwritten_read::onFinished();
+  leak::onWait();
+}
+
+} // namespace clarify::watch

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "compiler/module.hpp"
+
+#include <CL/cl_icd.h>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace clarify::watch {
+
+/// The platform behind the watch. Every question but `table` has a default answer, for a driver that offers only the
+/// OpenCL API; the checks that need a better one then stay silent.
+class Driver {
+public:
+  struct Explanation {
+    std::string sentence;
+    std::string advice;
+  };
+
+  explicit Driver(const cl_icd_dispatch& table) : table_(table) {}
+  virtual ~Driver() = default;
+
+  const cl_icd_dispatch& table() const { return table_; }
+
+  /// Why this thread's last call failed.
+  virtual Explanation explainFailure() const { return {}; }
+  virtual std::optional<compiler::KernelInfo> describe(cl_kernel) const { return std::nullopt; }
+  /// The bytes of a memory object, if the device keeps them in the host's address space.
+  virtual std::byte* contentsOf(cl_mem) const { return nullptr; }
+
+private:
+  const cl_icd_dispatch& table_;
+};
+
+/// A platform whose objects wrap those of `inner`. `driver` must never be destroyed.
+cl_platform_id watchPlatform(cl_platform_id inner, const Driver& driver);
+
+} // namespace clarify::watch

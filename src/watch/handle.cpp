@@ -1,0 +1,102 @@
+#include "watch/handle.hpp"
+
+#include "watch/region.hpp"
+
+#include <array>
+#include <unordered_map>
+#include <utility>
+
+namespace clarify::watch {
+namespace {
+
+class HandlePool {
+public:
+  Handle& take() {
+    if (retiredCount_ > tombstonesKept) {
+      --retiredCount_;
+      return *std::exchange(oldestRetired_, oldestRetired_->nextRetired);
+    }
+    if (chunks_.empty() || chunks_.back().size() == chunks_.back().capacity()) {
+      std::size_t handles = firstChunkHandles << chunks_.size();
+      chunks_.emplace_back().reserve(handles);
+    }
+    return chunks_.back().emplace_back();
+  }
+
+  void retire(Handle& handle) {
+    (retiredCount_++ == 0 ? oldestRetired_ : newestRetired_->nextRetired) = &handle;
+    newestRetired_ = &handle;
+  }
+
+  Handle* find(const void* address) {
+    for (std::vector<Handle>& chunk : chunks_) {
+      std::uint64_t offset = addressOf(address) - addressOf(chunk.data());
+      if (offset < chunk.size() * sizeof(Handle) && offset % sizeof(Handle) == 0)
+        return &chunk[offset / sizeof(Handle)];
+    }
+    return nullptr;
+  }
+
+private:
+  static constexpr std::size_t firstChunkHandles = 1024;
+  static constexpr std::size_t tombstonesKept = 16384;
+
+  std::vector<std::vector<Handle>> chunks_;
+  Handle* oldestRetired_ = nullptr;
+  Handle* newestRetired_ = nullptr;
+  std::size_t retiredCount_ = 0;
+};
+
+[[clang::no_destroy]] HandlePool pool;
+[[clang::no_destroy]] std::unordered_map<const void*, Object*> byInner;
+
+} // namespace
+
+const char* nounFor(Kind kind) {
+  return std::array{"platform", "device", "context", "queue", "memory object", "sampler", "program", "kernel", "event"}
+      .at(static_cast<std::size_t>(kind));
+}
+
+cl_int invalidCodeFor(Kind kind) {
+  return std::array{CL_INVALID_PLATFORM,      CL_INVALID_DEVICE,     CL_INVALID_CONTEXT,
+                    CL_INVALID_COMMAND_QUEUE, CL_INVALID_MEM_OBJECT, CL_INVALID_SAMPLER,
+                    CL_INVALID_PROGRAM,       CL_INVALID_KERNEL,     CL_INVALID_EVENT}
+      .at(static_cast<std::size_t>(kind));
+}
+
+Object::~Object() {
+  if (handle == nullptr)
+    return;
+  // The driver may already have given this address to another object.
+  if (handle->kind != Kind::Event && findByInner(inner) == this)
+    byInner.erase(inner);
+  handle->object = nullptr;
+  pool.retire(*handle);
+}
+
+void publish(Kind kind, std::shared_ptr<Object> object, report::CallSite created) {
+  Handle& handle = pool.take();
+  object->handle = &handle;
+  handle = {.dispatch = &dispatchTable(),
+            .object = object.get(),
+            .owner = std::move(object),
+            .references = 1,
+            .generation = handle.generation + 1,
+            .created = created,
+            .kind = kind};
+}
+
+Handle* findHandle(const void* address) { return pool.find(address); }
+
+void setInner(Object& object, void* inner) {
+  object.inner = inner;
+  if (object.handle->kind != Kind::Event)
+    byInner[inner] = &object;
+}
+
+Object* findByInner(const void* inner) {
+  auto found = byInner.find(inner);
+  return found != byInner.end() ? found->second : nullptr;
+}
+
+} // namespace clarify::watch

@@ -1,0 +1,43 @@
+#include "watch/host/address_space.hpp"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace clarify::watch {
+namespace {
+
+Region findThisStack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+    return {};
+  void* lowest = nullptr;
+  std::size_t sizeBytes = 0;
+  pthread_attr_getstack(&attributes, &lowest, &sizeBytes);
+  pthread_attr_destroy(&attributes);
+  // With no limit, the main thread's stack is said to reach down to the heap, which will grow into that range.
+  constexpr std::size_t mostBytes = std::size_t{1} << 30;
+  return sizeBytes > mostBytes ? Region(addressOf(lowest) + sizeBytes - mostBytes, mostBytes)
+                               : Region(addressOf(lowest), sizeBytes);
+}
+
+} // namespace
+
+bool isMapped(const Region& bytes) {
+  static const auto pageBytes = static_cast<std::uint64_t>(getpagesize());
+  std::uint64_t start = bytes.start() & -pageBytes;
+  return msync(reinterpret_cast<void*>(start), bytes.end() - start, MS_ASYNC) == 0 || errno != ENOMEM;
+}
+
+bool isOnThisStack(std::uint64_t address) {
+  thread_local const Region stack = findThisStack();
+  return address - stack.start() < stack.span();
+}
+
+bool isBelowStackPointer(std::uint64_t address, const void* live) {
+  return address < addressOf(live) && isOnThisStack(address) && isOnThisStack(addressOf(live));
+}
+
+} // namespace clarify::watch

@@ -1,0 +1,146 @@
+#include "watch/host/heap.hpp"
+
+#include "report/call_stack.hpp"
+#include "watch/checks/host_pointer.hpp"
+#include "watch/checks/transfer_in_flight.hpp"
+#include "watch/host/address_space.hpp"
+#include "watch/host/heap_map.hpp"
+#include "watch/host/tripwire.hpp"
+#include "watch/lock.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+
+namespace clarify::watch::heap {
+namespace {
+
+constexpr std::uint64_t granuleBytes = HeapMap::granuleBytes;
+constexpr std::uint64_t nearBytes = 64 << 10;
+constexpr std::uint64_t farBytes = std::uint64_t{16} << 30;
+/// A larger block may have been a mapping of its own, whose addresses anything can have next.
+constexpr std::uint64_t smallBlockBytes = 128 << 10;
+
+HeapMap* map();
+
+bool onFree(std::uintptr_t start, std::size_t sizeBytes, std::uintptr_t caller) {
+  if (Lock::heldByThisThread())
+    return false;
+  int error = errno;
+  Lock lock;
+  Region block(start, sizeBytes);
+  Tripwire::disarmWithin(block);
+  FreedMemory freed{block, caller, map()->isOwn(caller)};
+  bool inFlight = transfer_in_flight::onFree(freed);
+  bool isLent = host_pointer::onFree(freed, inFlight);
+  errno = error;
+  return inFlight || isLent;
+}
+
+HeapMap* map() {
+  static HeapMap* const found = []() -> HeapMap* {
+    auto* map = static_cast<HeapMap*>(dlsym(RTLD_DEFAULT, "clarifyHeapMap"));
+    dl_find_object self{};
+    if (map == nullptr || !map->kept || _dl_find_object(reinterpret_cast<void*>(onFree), &self) != 0)
+      return nullptr;
+    map->onFree = onFree;
+    map->ownCodeStart = addressOf(self.dlfo_map_start);
+    map->ownCodeBytes = addressOf(self.dlfo_map_end) - map->ownCodeStart;
+    return map;
+  }();
+  return found;
+}
+
+bool isBlank(const std::uint8_t* marks) {
+  std::uint64_t eight = 0;
+  std::memcpy(&eight, marks, sizeof eight);
+  return eight == 0;
+}
+
+/// The first marked granule from that of `from`, upwards or downwards, within `reachBytes`; or 0.
+template <bool Upwards> std::uint64_t nextMarked(std::uint64_t from, std::uint64_t reachBytes) {
+  constexpr std::uint64_t groupBytes = 8 * granuleBytes;
+  std::uint64_t granule = from & -granuleBytes;
+  for (std::uint64_t gone = 0; gone < reachBytes;) {
+    const std::uint8_t* mark = map()->markOf(granule);
+    if (mark != nullptr && *mark != 0)
+      return granule;
+    std::uint64_t unit = mark == nullptr                                       ? HeapMap::leafBytes
+                         : isBlank(mark - granule % groupBytes / granuleBytes) ? groupBytes
+                                                                               : granuleBytes;
+    std::uint64_t step = Upwards ? unit - granule % unit : granule % unit + granuleBytes;
+    granule += Upwards ? step : -step;
+    gone += step;
+  }
+  return 0;
+}
+
+/// The end of the live block around `address`, if it is within `reachBytes`; or 0.
+std::uint64_t blockEnd(std::uint64_t address, std::uint64_t reachBytes) {
+  std::uint64_t granule = nextMarked<true>(address, reachBytes + granuleBytes);
+  if (granule != 0 && granule <= address && (*map()->markOf(granule) & HeapMap::lastBytes) == 0)
+    granule = nextMarked<true>(granule + granuleBytes, reachBytes);
+  std::uint8_t mark = granule != 0 ? *map()->markOf(granule) : 0;
+  bool isAnothers = (mark & HeapMap::starts) != 0 && granule > address;
+  return isAnothers || (mark & HeapMap::lastBytes) == 0 ? 0 : granule + (mark & HeapMap::lastBytes);
+}
+
+std::uint64_t blockStart(std::uint64_t address, std::uint64_t reachBytes) {
+  std::uint64_t granule = nextMarked<false>(address, reachBytes);
+  if (granule != 0 && granule + granuleBytes > address && (*map()->markOf(granule) & HeapMap::starts) == 0)
+    granule = nextMarked<false>(granule - granuleBytes, reachBytes);
+  std::uint8_t mark = granule != 0 ? *map()->markOf(granule) : 0;
+  bool endsBefore = (mark & HeapMap::lastBytes) != 0 && granule + granuleBytes <= address;
+  return endsBefore || (mark & HeapMap::starts) == 0 ? 0 : granule;
+}
+
+} // namespace
+
+report::CallSite FreedMemory::site() const { return report::captureInterruptedSite(caller - 1); }
+
+bool isTracked() { return map() != nullptr; }
+
+bool surelyHolds(const Region& bytes) {
+  if (!isTracked())
+    return false;
+  const HeapMap::History& history = map()->historyOf(bytes.start());
+  return history.start == bytes.start() && history.freedStart != bytes.start() && history.sizeBytes >= bytes.span();
+}
+
+std::optional<Block> overrunBlock(const Region& bytes) {
+  std::uint64_t end = isTracked() ? blockEnd(bytes.start(), bytes.span()) : 0;
+  std::uint64_t start = end != 0 && end < bytes.end() ? blockStart(bytes.start(), farBytes) : 0;
+  if (start == 0)
+    return std::nullopt;
+  const HeapMap::History& history = map()->historyOf(start);
+  bool isKnown = history.start == start && history.freedStart != start;
+  return Block{{start, end - start}, report::siteOfCall(isKnown ? history.allocatedBy : 0)};
+}
+
+std::optional<Block> freedBlockAt(std::uint64_t address) {
+  if (!isTracked())
+    return std::nullopt;
+  HeapMap::History history = map()->historyOf(address);
+  if (history.start != address || history.freedStart != address ||
+      (history.sizeBytes >= smallBlockBytes && address >= addressOf(sbrk(0)) && isMapped({address, 1})))
+    return std::nullopt;
+  // A block that starts here now, yet left no history, is Clarify's own.
+  bool isOurs = (*map()->markOf(address) & HeapMap::starts) != 0;
+  if (!isOurs && blockEnd(address, farBytes) != 0)
+    return std::nullopt;
+  return Block{
+      {address, history.sizeBytes}, report::siteOfCall(history.allocatedBy), report::siteOfCall(history.freedBy)};
+}
+
+void watchBlock(std::uint64_t address) {
+  if (std::uint64_t start = isTracked() ? blockStart(address, nearBytes) : 0)
+    std::atomic_ref(*map()->markOf(start)).fetch_or(HeapMap::watched, std::memory_order_relaxed);
+}
+
+void freeKeptBlock(std::uint64_t start) { std::free(reinterpret_cast<void*>(start)); }
+
+} // namespace clarify::watch::heap

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "report/finding.hpp"
+#include "watch/region.hpp"
+
+#include <optional>
+
+/// What is known of the program's heap: nothing, unless the command has preloaded its library and the program uses the
+/// C library's allocator.
+namespace clarify::watch::heap {
+
+struct Block {
+  Region bytes;
+  report::CallSite allocated = report::CallSite::Unknown;
+  report::CallSite freed = report::CallSite::Unknown;
+};
+
+/// A watched block that is about to be freed.
+struct FreedMemory {
+  Region bytes;
+  std::uintptr_t caller = 0;
+  bool byClarify = false;
+
+  report::CallSite site() const;
+};
+
+bool isTracked();
+
+/// Whether `bytes` are quickly seen to lie in one live block.
+bool surelyHolds(const Region& bytes);
+/// The block in which `bytes` start, if they run past its end.
+std::optional<Block> overrunBlock(const Region& bytes);
+/// The block that the program has lately freed at this very address, if it has not been given the memory again.
+std::optional<Block> freedBlockAt(std::uint64_t address);
+
+/// Asks that the freeing of the block around `address` be told to the checks. Does nothing if its start is far away.
+void watchBlock(std::uint64_t address);
+/// Frees a block that was kept from the allocator when the program freed it.
+void freeKeptBlock(std::uint64_t start);
+
+} // namespace clarify::watch::heap

@@ -1,0 +1,36 @@
+#include "watch/storage.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace clarify::watch {
+namespace {
+
+[[clang::no_destroy]] std::map<std::uint64_t, std::shared_ptr<Storage>, std::greater<>> svmBlocks;
+
+} // namespace
+
+std::string Storage::name() const {
+  return argumentName.empty() ? fmt::format("the {} of {} bytes", noun, sizeBytes)
+                              : fmt::format("{} `{}`", noun, argumentName);
+}
+
+void addSvmBlock(std::shared_ptr<Storage> block) {
+  std::uint64_t address = block->svmAddress;
+  svmBlocks[address] = std::move(block);
+}
+
+void removeSvmBlock(Storage& block) {
+  block.mappings.reset();
+  // Another thread may already have been given a new block at this address.
+  if (svmBlockAt(block.svmAddress).get() == &block)
+    svmBlocks.erase(block.svmAddress);
+}
+
+std::shared_ptr<Storage> svmBlockAt(std::uint64_t address) {
+  auto below = svmBlocks.lower_bound(address);
+  return below != svmBlocks.end() && address - below->first < below->second->sizeBytes ? below->second : nullptr;
+}
+
+} // namespace clarify::watch
