@@ -23,4 +23,7 @@ void addKernelArgumentEntryPoints(cl_icd_dispatch& table);
 void addLaunchEntryPoints(cl_icd_dispatch& table);
 void addUnsupportedEntryPoints(cl_icd_dispatch& table);
 
+/// The functions of `cl_khr_icd`, which lead to the platform that the application sees. Null for any other name.
+void* findLoaderFunction(const char* name);
+
 } // namespace clarify::api

@@ -1,12 +1,14 @@
 // The one function that an ICD loader looks up in the library. It reaches the rest through a handle's dispatch table.
+#include "api/entry_points.hpp"
 #include "api/platform.hpp"
 
 #include <string_view>
 
+namespace clarify::api {
 namespace {
 
 cl_platform_id outermostPlatform() {
-  static auto* const platform = clarify::watch::wrapPlatform(clarify::api::platformId(), clarify::api::dispatchTable());
+  static auto* const platform = watch::wrapPlatform(platformId(), dispatchTable());
   return platform;
 }
 
@@ -15,7 +17,7 @@ const cl_icd_dispatch& outermostTable() {
 }
 
 cl_int CL_API_CALL getPlatformIds(cl_uint capacity, cl_platform_id* platforms, cl_uint* countOut) {
-  cl_int code = clarify::api::dispatchTable().clGetPlatformIDs(capacity, platforms, countOut);
+  cl_int code = dispatchTable().clGetPlatformIDs(capacity, platforms, countOut);
   if (code == CL_SUCCESS && platforms)
     platforms[0] = outermostPlatform();
   return code;
@@ -23,10 +25,16 @@ cl_int CL_API_CALL getPlatformIds(cl_uint capacity, cl_platform_id* platforms, c
 
 } // namespace
 
-extern "C" [[gnu::visibility("default")]] void* CL_API_CALL clGetExtensionFunctionAddress(const char* name) {
+void* findLoaderFunction(const char* name) {
   if (name && std::string_view(name) == "clIcdGetPlatformIDsKHR")
     return reinterpret_cast<void*>(getPlatformIds);
   if (name && std::string_view(name) == "clGetPlatformInfo")
     return reinterpret_cast<void*>(outermostTable().clGetPlatformInfo);
   return nullptr;
+}
+
+} // namespace clarify::api
+
+extern "C" [[gnu::visibility("default")]] void* CL_API_CALL clGetExtensionFunctionAddress(const char* name) {
+  return clarify::api::findLoaderFunction(name);
 }

@@ -186,11 +186,14 @@ cl_int CL_API_CALL clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device
   });
 }
 
-/// Answers without `-cl-kernel-arg-info` too, as the other CPU platforms do: the host checks need the names and types.
 cl_int CL_API_CALL clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info name, size_t size,
                                       void* value, size_t* sizeOut) {
   return apiCall(__func__, [&] {
-    queryParameter(requireParameter(*resolve<Kernel>(handle, "kernel"), index), name, {size, value, sizeOut});
+    Ref<Kernel> kernel = resolve<Kernel>(handle, "kernel");
+    const Parameter& parameter = requireParameter(*kernel, index);
+    require(kernel->module().hasParameterInfo, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            "the program of kernel `{}` was built without -cl-kernel-arg-info", kernel->info().name);
+    queryParameter(parameter, name, {size, value, sizeOut});
   });
 }
 

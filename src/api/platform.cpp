@@ -59,9 +59,11 @@ cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id platform, cl_device_type type, 
   });
 }
 
-void* CL_API_CALL clGetExtensionFunctionAddress(const char*) { return nullptr; }
+void* CL_API_CALL clGetExtensionFunctionAddress(const char* name) { return findLoaderFunction(name); }
 
-void* CL_API_CALL clGetExtensionFunctionAddressForPlatform(cl_platform_id, const char*) { return nullptr; }
+void* CL_API_CALL clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char* name) {
+  return platform == platformId() ? findLoaderFunction(name) : nullptr;
+}
 
 // Unloading is a hint, and the compiler library holds the code of the kernels.
 cl_int CL_API_CALL clUnloadCompiler() { return CL_SUCCESS; }

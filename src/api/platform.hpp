@@ -8,7 +8,7 @@
 ///
 /// Every entry of the table is set, also those of features that the device lacks, except Direct3D's, which have no type
 /// on Linux. An entry point looks each handle up before it touches it, so junk, released and wrongly typed handles are
-/// safe to pass. No entry point dispatches through a handle, and there are no extension functions.
+/// safe to pass. No entry point dispatches through a handle, and the only extension functions are the loader's.
 namespace clarify::api {
 
 const cl_icd_dispatch& dispatchTable();

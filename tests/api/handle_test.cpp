@@ -46,6 +46,15 @@ TEST_F(Handles, ContextIsReachedThroughAnObjectAfterItsOwnRelease) {
   EXPECT_EQ(clReleaseContext(context), CL_SUCCESS);
 }
 
+TEST_F(Handles, ExtensionFunctionGivesTheSamePlatform) {
+  auto* list = reinterpret_cast<decltype(&clGetPlatformIDs)>(
+      clGetExtensionFunctionAddressForPlatform(device.platform(), "clIcdGetPlatformIDsKHR"));
+  cl_platform_id platform = nullptr;
+  ASSERT_NE(list, nullptr);
+  EXPECT_EQ(list(1, &platform, nullptr), CL_SUCCESS);
+  EXPECT_EQ(platform, device.platform());
+}
+
 TEST_F(Handles, OptionalFeaturesAreRefusedAsOpenCL30Says) {
   EXPECT_EQ(refusal(clCreatePipe, device.context(), 0, 4, 4, nullptr), CL_INVALID_OPERATION);
   EXPECT_EQ(refusal(clCreateProgramWithIL, device.context(), "spir", 4), CL_INVALID_OPERATION);

@@ -97,6 +97,13 @@ TEST_F(Programs, RebuildTakesNewOptionsButWaitsForKernelsToGo) {
   EXPECT_EQ(run(program), 2);
 }
 
+TEST_F(Programs, ArgumentInformationNeedsItsOption) {
+  Kernel described = device.build(storeSeven, "-cl-kernel-arg-info").kernel("store");
+  EXPECT_EQ(textInfo(clGetKernelArgInfo, described, 0, CL_KERNEL_ARG_TYPE_NAME), "int*");
+  EXPECT_EQ(clGetKernelArgInfo(device.build(storeSeven).kernel("store"), 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr),
+            CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+}
+
 TEST_F(Programs, SecondBuildKeepsTheWarnings) {
   for (int i = 0; i < 2; ++i)
     EXPECT_THAT(device.build("#warning mind the gap\nkernel void k() {}").buildLog(), HasSubstr("mind the gap"));
