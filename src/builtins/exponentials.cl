@@ -3,8 +3,9 @@
 
 #define LN2_HIGH 0x1.62e43p-1f
 #define LN2_LOW -0x1.05c61p-29f
-#define LOG10_2_HIGH 0x1.344136p-2f
-#define LOG10_2_LOW -0x1.ec10cp-27f
+/* Both parts are positive, so that an infinite multiple of them stays infinite. */
+#define LOG10_2_HIGH 0x1.344134p-2f
+#define LOG10_2_LOW 0x1.09f7ap-26f
 #define LOG2_10 0x1.a934fp+1f
 
 /* x * 2^n, where `rounded` is n + ROUNDER. Two factors reach both the denormals and infinity. */
@@ -96,7 +97,8 @@ float OVERLOAD log2(float x) {
 float OVERLOAD log10(float x) {
   const Factors factors = factor(x);
   const float f = factors.fraction;
-  return FMA(factors.exponent, LOG10_2_HIGH, FMA(f, M_LOG10E_F, f * f * M_LOG10E_F * logTail(f)));
+  const float small = FMA(f * f * M_LOG10E_F, logTail(f), factors.exponent * LOG10_2_LOW);
+  return FMA(factors.exponent, LOG10_2_HIGH, FMA(f, M_LOG10E_F, small));
 }
 
 /* x^y for a finite x > 0 and a finite y. The product y log2(x) needs about 30 bits, so the logarithm is carried as a
@@ -134,7 +136,8 @@ float OVERLOAD pow(float x, float y) {
     else if (!isInteger && x < 0 && isFinite(x))
       result = NAN;
   }
-  return result;
+  // The exponent is most often this constant, and then nothing else remains.
+  return y == 2 ? x * x : result;
 }
 
 float OVERLOAD powr(float x, float y) {
@@ -144,4 +147,5 @@ float OVERLOAD powr(float x, float y) {
   return result;
 }
 
-float OVERLOAD native_powr(float x, float y) { return y == 0 ? 1 : exp2(y * log2(x)); }
+/* A float holds only exponents of up to 24 bits. */
+float OVERLOAD pown(float x, int n) { return RARELY(abs(n) > 1 << 24) ? pown((double)x, n) : pow(x, (float)n); }

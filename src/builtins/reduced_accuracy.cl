@@ -13,6 +13,9 @@ ACCURATE(exp10)
 ACCURATE(log)
 ACCURATE(log2)
 ACCURATE(log10)
+ACCURATE(sin)
+ACCURATE(cos)
+ACCURATE(tan)
 ACCURATE(recip)
 ACCURATE(rsqrt)
 ACCURATE(sqrt)
@@ -20,6 +23,4 @@ ACCURATE(sqrt)
 float OVERLOAD native_divide(float x, float y) { return x / y; }
 float OVERLOAD half_divide(float x, float y) { return x / y; }
 float OVERLOAD half_powr(float x, float y) { return powr(x, y); }
-float OVERLOAD half_sin(float x) { return native_sin(x); }
-float OVERLOAD half_cos(float x) { return native_cos(x); }
-float OVERLOAD half_tan(float x) { return native_tan(x); }
+float OVERLOAD native_powr(float x, float y) { return y == 0 ? 1 : exp2(y * log2(x)); }

@@ -23,14 +23,18 @@ FROM_SLEEF(float, erfc, f_u15)
 PURE double __clarify_math_pow_d_u10(double x, double y);
 
 double OVERLOAD pow(double x, double y) {
+  if (y == 2)
+    return x * x;
   const double result = __clarify_math_pow_d_u10(x, y);
   // SLEEF overflows a millionth too early.
   if (RARELY(ABS(result) == INFINITY && x != 0 && ABS(x) != INFINITY)) {
     const double root = __clarify_math_pow_d_u10(ABS(x), y / 2);
-    return __builtin_copysign(root * root, result);
+    return y == 1 ? x : __builtin_copysign(root * root, result);
   }
   return result;
 }
+
+double OVERLOAD pown(double x, int n) { return pow(x, (double)n); }
 
 double OVERLOAD powr(double x, double y) {
   const bool isUndefined =

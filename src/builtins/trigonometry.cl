@@ -7,47 +7,46 @@ PURE float __clarify_math_tan_f_u10(float x);
 
 static bool isHuge(float x) { return ABS(x) > 0x1p17f; }
 
-/* x - turns * pi */
-static float reduce(float x, float turns) {
-  return FMA(turns, 0x1.ee59dap-49f, FMA(turns, 0x1.777a5cp-24f, FMA(turns, -0x1.921fb6p+1f, x)));
+/* |x| as quadrant * pi / 2 + angle, where |angle| is at most a little over pi / 4. */
+typedef struct {
+  uint quadrant;
+  float angle;
+} Reduced;
+
+static Reduced reduce(float x) {
+  const float rounded = FMA(ABS(x), M_2_PI_F, ROUNDER), n = rounded - ROUNDER;
+  return (Reduced){as_uint(rounded), FMA(n, 0x1.ee59dap-50f, FMA(n, 0x1.777a5cp-25f, FMA(n, -0x1.921fb6p+0f, ABS(x))))};
 }
 
-/* For |r| up to a little over pi / 2 */
-static float sinNearZero(float r) {
+/* sin(quadrant * pi / 2 + r). The sine and cosine of one argument share all but the last line. */
+static float sineIn(uint quadrant, float r) {
   const float square = r * r;
-  return FMA(r * square, POLYNOMIAL(square, -0x1.55554ap-3f, 0x1.110e7ap-7f, -0x1.9f5dcp-13f, 0x1.5ca9d6p-19f), r);
+  const float sine = FMA(r * square, POLYNOMIAL(square, -0x1.555544p-3f, 0x1.1106aap-7f, -0x1.990d74p-13f), r);
+  const float cosine = POLYNOMIAL(square, 1.0f, -0x1.p-1f, 0x1.555548p-5f, -0x1.6c0af4p-10f, 0x1.999116p-16f);
+  return withSignFlipped(quadrant & 1 ? cosine : sine, quadrant << 30);
 }
 
-float OVERLOAD native_sin(float x) {
-  const float magnitude = ABS(x), rounded = FMA(magnitude, M_1_PI_F, ROUNDER);
-  return withSignFlipped(sinNearZero(reduce(magnitude, rounded - ROUNDER)), as_uint(rounded) << 31 ^ as_uint(x));
+float OVERLOAD sin(float x) {
+  const Reduced reduced = reduce(x);
+  const float result = withSignFlipped(sineIn(reduced.quadrant, reduced.angle), as_uint(x));
+  return RARELY(isHuge(x)) ? __clarify_math_sin_f_u10(x) : result;
 }
 
-/* cos(x) is sin(x + pi / 2), and the sum is never formed. */
-float OVERLOAD native_cos(float x) {
-  const float magnitude = ABS(x), rounded = FMA(magnitude, M_1_PI_F, 0.5f) + ROUNDER;
-  return withSignFlipped(sinNearZero(reduce(magnitude, rounded - ROUNDER - 0.5f)), as_uint(rounded) << 31);
+float OVERLOAD cos(float x) {
+  const Reduced reduced = reduce(x);
+  const float result = sineIn(reduced.quadrant + 1, reduced.angle);
+  return RARELY(isHuge(x)) ? __clarify_math_cos_f_u10(x) : result;
 }
 
-float OVERLOAD native_tan(float x) {
-  const float magnitude = ABS(x), rounded = FMA(magnitude, M_2_PI_F, ROUNDER);
-  const float r = reduce(magnitude, (rounded - ROUNDER) * 0.5f), square = r * r;
-  const float tangent = FMA(
-      r * square,
-      POLYNOMIAL(square, 0x1.5554ap-2f, 0x1.113a54p-3f, 0x1.b3eeaep-5f, 0x1.9ba42ap-6f, 0x1.08bc5cp-9f, 0x1.489a1ap-7f),
-      r);
-  return withSignFlipped(as_uint(rounded) & 1 ? -1 / tangent : tangent, as_uint(x));
+float OVERLOAD tan(float x) {
+  const Reduced reduced = reduce(x);
+  const float r = reduced.angle, square = r * r;
+  const float tail =
+      POLYNOMIAL(square, 0x1.5554ap-2f, 0x1.113a54p-3f, 0x1.b3eeaep-5f, 0x1.9ba42ap-6f, 0x1.08bc5cp-9f, 0x1.489a1ap-7f);
+  const float tangent = FMA(r * square, tail, r);
+  const float result = withSignFlipped(reduced.quadrant & 1 ? -1 / tangent : tangent, as_uint(x));
+  return RARELY(isHuge(x)) ? __clarify_math_tan_f_u10(x) : result;
 }
-
-#define OVER_THE_WHOLE_RANGE(name)                                                                                     \
-  float OVERLOAD name(float x) {                                                                                       \
-    const float result = native_##name(x);                                                                             \
-    return RARELY(isHuge(x)) ? __clarify_math_##name##_f_u10(x) : result;                                              \
-  }
-
-OVER_THE_WHOLE_RANGE(sin)
-OVER_THE_WHOLE_RANGE(cos)
-OVER_THE_WHOLE_RANGE(tan)
 
 float OVERLOAD sincos(float x, private float* cosine) {
   *cosine = cos(x);

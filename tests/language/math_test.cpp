@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -157,6 +158,19 @@ TEST(Math, DoubleFunctionsAreWithinTheirBounds) {
     expectWithinBound<double>(function);
 }
 
+TEST(Math, FamiliarValuesAreExact) {
+  EXPECT_THAT(run<float>(R"(kernel void k(global float8* out) {
+      const float zero = out->x;
+      *out = (float8)(cos(zero), cospi(zero), sin(zero + M_PI_2_F), exp(zero), log2(zero + 8), log10(zero + 1000),
+                      pow(zero - 7, 2), pow(zero + 2, 10));
+    })",
+                         8),
+              ElementsAre(1, 1, 1, 1, 3, 3, 49, 1024));
+  EXPECT_THAT(evaluate<float>("log10(x)", std::vector<float>{1, 10, 100, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}),
+              ElementsAre(0, 1, 2, 4, 5, 6, 7, 8, 9));
+  EXPECT_THAT(evaluate<double>("pow(x, y)", std::vector{-DBL_MAX}, std::vector{1.0}), ElementsAre(-DBL_MAX));
+}
+
 template <class T> void expectSameAloneAndTogether(const char* expression) {
   const Operands<T> operands = makeOperands<T>();
   const std::vector<T> together = evaluate<T>(expression, operands.xs, operands.ys);
@@ -192,6 +206,11 @@ TEST(Math, HalfFunctionsRoundOnce) {
   EXPECT_THAT(evaluate<std::uint16_t>("as_ushort(exp((half2)as_half(x)).y)", one), ElementsAre(0x4170));
   EXPECT_THAT(evaluate<std::uint16_t>("as_ushort(nextafter(as_half(x), (half)0))", one), ElementsAre(0x3bff));
   EXPECT_THAT(evaluate<int>("isnormal(as_half(x))", std::vector<std::uint16_t>{0x03ff, 0x0400}), ElementsAre(0, 1));
+}
+
+TEST(Math, ReducedAccuracyStaysInRangeForHugeArguments) {
+  EXPECT_THAT(evaluate<float>("half_cos(x)", std::vector{0x1.f6cp+25F}),
+              ElementsAre(testing::FloatNear(-0.90853, 1e-3)));
 }
 
 TEST(Math, RelationsAreOneForScalarsAndAllOnesForVectors) {
