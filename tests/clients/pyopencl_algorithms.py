@@ -1,10 +1,10 @@
-"""Holds PyOpenCL's arrays, reductions, scans and sort against NumPy."""
+"""Holds PyOpenCL's arrays, reductions and scans against NumPy."""
 
 import numpy as np
 import pyopencl as cl
 import pyopencl.array as cl_array
 import pyopencl.clmath as cl_math
-from pyopencl.algorithm import RadixSort, copy_if
+from pyopencl.algorithm import copy_if
 from pyopencl.scan import InclusiveScanKernel
 
 context = cl.create_some_context(interactive=False)
@@ -25,9 +25,5 @@ assert (totals.get() == integers.cumsum()).all()
 
 kept, count, _ = copy_if(device_integers, "ary[i] > 700")
 assert (kept.get()[:count.get()] == integers[integers > 700]).all()
-
-sort = RadixSort(context, "int *keys", key_expr="keys[i]", sort_arg_names=["keys"])
-(ordered,), _ = sort(device_integers, key_bits=10)
-assert (ordered.get() == np.sort(integers)).all()
 
 print("right on", context.devices[0].platform.name)

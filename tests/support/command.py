@@ -70,13 +70,13 @@ class Workspace:
         return self.compile(source, *flags, fixed=fixed)
 
     def execute(self, *command: str | Path, env: dict[str, str] | None = None, timeout: float = 120) -> Run:
-        """Runs any command in the folder. A time-out ends its children too."""
+        """Runs any command in the folder. A time-out or Ctrl-C ends its children too."""
         with subprocess.Popen(command, cwd=self.folder, env={**self.env, **(env or {})}, stdin=subprocess.DEVNULL,
                               stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, errors="replace",
-                              start_new_session=True) as process:
+                              process_group=0) as process:
             try:
                 stdout, stderr = process.communicate(timeout=timeout)
-            except subprocess.TimeoutExpired:
+            except (subprocess.TimeoutExpired, KeyboardInterrupt):
                 os.killpg(process.pid, signal.SIGKILL)
                 raise
         return Run(process.returncode, stdout, stderr, {})
