@@ -26,10 +26,29 @@ static float exp2NearZero(float r) {
                     0x1.416b6p-13f);
 }
 
-float OVERLOAD exp(float x) {
-  x = limit(x, -105.0f, 89.0f);
+/* x as n ln(2) + r, with n + ROUNDER in `rounded`. */
+typedef struct {
+  float rounded;
+  float r;
+} Reduced;
+
+static Reduced reduce(float x) {
   const float rounded = FMA(x, M_LOG2E_F, ROUNDER), n = rounded - ROUNDER;
-  return scale(expNearZero(FMA(n, -LN2_LOW, FMA(n, -LN2_HIGH, x))), rounded);
+  return (Reduced){rounded, FMA(n, -LN2_LOW, FMA(n, -LN2_HIGH, x))};
+}
+
+float OVERLOAD exp(float x) {
+  const Reduced reduced = reduce(limit(x, -105.0f, 89.0f));
+  return scale(expNearZero(reduced.r), reduced.rounded);
+}
+
+/* Half of 2^n is finite for every n that gives a finite result. */
+float OVERLOAD expm1(float x) {
+  const Reduced reduced = reduce(limit(x, -20.0f, 89.0f));
+  const float r = reduced.r, halfPower = as_float((as_int(reduced.rounded) + 126) << 23);
+  const float nearZero =
+      FMA(r * r, POLYNOMIAL(r, 0x1.fffffep-2f, 0x1.5554b4p-3f, 0x1.5556f2p-5f, 0x1.12256cp-7f, 0x1.6b9cdcp-10f), r);
+  return reduced.rounded == ROUNDER ? __builtin_copysignf(nearZero, x) : 2 * FMA(nearZero, halfPower, halfPower - 0.5f);
 }
 
 float OVERLOAD exp2(float x) {
@@ -44,6 +63,20 @@ float OVERLOAD exp10(float x) {
   return scale(exp2NearZero(FMA(n, -LOG10_2_LOW, FMA(n, -LOG10_2_HIGH, x)) * LOG2_10), rounded);
 }
 
+/* e^|x| / 2, which is finite a little further than e^|x|. */
+static float halfExp(float x) {
+  const Reduced reduced = reduce(limit(ABS(x), 0.0f, 90.0f));
+  return scale(expNearZero(reduced.r), reduced.rounded - 1);
+}
+
+float OVERLOAD cosh(float x) { return halfExp(x) + 0.25f / halfExp(x); }
+
+float OVERLOAD sinh(float x) {
+  const float square = x * x, large = halfExp(x) - 0.25f / halfExp(x);
+  const float small = FMA(x * square, POLYNOMIAL(square, 0x1.555598p-3f, 0x1.10f762p-7f, 0x1.ab41dep-13f), x);
+  return __builtin_copysignf(square < 1 ? small : large, x);
+}
+
 float OVERLOAD tanh(float x) {
   const float square = x * x, magnitude = ABS(x);
   const float small =
@@ -51,6 +84,18 @@ float OVERLOAD tanh(float x) {
           magnitude);
   const float large = 1 - 2 / (exp(2 * limit(magnitude, 0.0f, 10.0f)) + 1);
   return __builtin_copysignf(magnitude < 0.55f ? small : large, x);
+}
+
+/* From 1 on, the polynomial is log2(erfc(x)). */
+float OVERLOAD erf(float x) {
+  const float square = x * x, beyondOne = limit(ABS(x), 1.0f, 4.0f) - 1;
+  const float small = FMA(x,
+                          POLYNOMIAL(square, 0x1.06eba8p-3f, -0x1.81273ep-2f, 0x1.ce2ce6p-4f, -0x1.b7f71ap-6f,
+                                     0x1.53f224p-8f, -0x1.a3515ep-11f, 0x1.4771fcp-14f),
+                          x);
+  const float large = 1 - exp2(POLYNOMIAL(beyondOne, -0x1.558eaep+1f, -0x1.e75308p+1f, -0x1.376608p+0f, -0x1.e9247ap-5f,
+                                          0x1.ca1c44p-7f, -0x1.3cd74ap-9f, 0x1.baf092p-13f));
+  return __builtin_copysignf(square < 1 ? small : large, x);
 }
 
 /* A number as (1 + fraction) * 2^exponent, where 1 + fraction is between the roots of 1/2 and 2. */
@@ -99,6 +144,21 @@ float OVERLOAD log10(float x) {
   const float f = factors.fraction;
   const float small = FMA(f * f * M_LOG10E_F, logTail(f), factors.exponent * LOG10_2_LOW);
   return FMA(factors.exponent, LOG10_2_HIGH, FMA(f, M_LOG10E_F, small));
+}
+
+/* The rounding error of 1 + x goes in through the logarithm's slope. */
+float OVERLOAD log1p(float x) {
+  const float sum = 1 + x, correction = (x - (sum - 1)) / sum;
+  const Factors factors = factor(sum);
+  const float f = factors.fraction, small = FMA(f * f, logTail(f), correction == correction ? correction : 0);
+  return __builtin_copysignf(FMA(factors.exponent, LN2_HIGH, f + small), x);
+}
+
+/* One step of Newton's method mends the estimate. */
+float OVERLOAD cbrt(float x) {
+  const float estimate = __builtin_copysignf(exp2(log2(ABS(x)) * (1.0f / 3)), x);
+  const float step = x / (estimate * estimate) - estimate;
+  return step == step ? FMA(step, 1.0f / 3, estimate) : x;
 }
 
 /* x^y for a finite x > 0 and a finite y. The product y log2(x) needs about 30 bits, so the logarithm is carried as a

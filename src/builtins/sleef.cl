@@ -16,32 +16,14 @@ FROM_SLEEF(double, log10, d_u10)
 FROM_SLEEF(double, sin, d_u35)
 FROM_SLEEF(double, cos, d_u35)
 FROM_SLEEF(double, tan, d_u35)
+FROM_SLEEF(double, tanh, d_u35)
 FROM_SLEEF(double, lgamma, d_u10)
 FROM_SLEEF(float, lgamma, f_u10)
 FROM_SLEEF(float, erfc, f_u15)
 
-PURE double __clarify_math_pow_d_u10(double x, double y);
+PURE double __clarify_math_atan2_d_u35(double y, double x);
 
-double OVERLOAD pow(double x, double y) {
-  if (y == 2)
-    return x * x;
-  const double result = __clarify_math_pow_d_u10(x, y);
-  // SLEEF overflows a millionth too early.
-  if (RARELY(ABS(result) == INFINITY && x != 0 && ABS(x) != INFINITY)) {
-    const double root = __clarify_math_pow_d_u10(ABS(x), y / 2);
-    return y == 1 ? x : __builtin_copysign(root * root, result);
-  }
-  return result;
-}
-
-double OVERLOAD pown(double x, int n) { return pow(x, (double)n); }
-
-double OVERLOAD powr(double x, double y) {
-  const bool isUndefined =
-      !(x >= 0) || y != y || (y == 0 && (x == 0 || x == INFINITY)) || (x == 1 && ABS(y) == INFINITY);
-  const double result = pow(ABS(x), y);
-  return isUndefined ? NAN : result;
-}
+double OVERLOAD atan2(double y, double x) { return __clarify_math_atan2_d_u35(y, x); }
 
 double OVERLOAD sincos(double x, private double* cosine) {
   *cosine = cos(x);
@@ -52,7 +34,7 @@ double OVERLOAD asinpi(double x) { return asin(x) / M_PI; }
 double OVERLOAD atanpi(double x) { return atan(x) / M_PI; }
 
 float OVERLOAD rootn(float x, int n) {
-  const float magnitude = __clarify_math_pow_d_u10(ABS(x), 1.0 / n);
+  const float magnitude = pow((double)ABS(x), 1.0 / n);
   return n % 2 != 0 ? __builtin_copysignf(magnitude, x) : n == 0 || x < 0 ? NAN : magnitude;
 }
 

@@ -1,4 +1,4 @@
-/* The sub-group reductions and scans. All come from one inclusive scan over any set of lanes, in five steps. */
+/* The sub-group reductions and scans. Each comes from an inclusive scan in five steps. */
 #include "sub_groups.h"
 
 #define NO_LANE (~0u)
@@ -40,15 +40,25 @@ static uint activeInCluster(uint clusterSize) {
     return earlier == NO_LANE ? (Type)(identity) : scanned;                                                            \
   }
 
-#define UNIFORM(Type, name)                                                                                            \
-  Type OVERLOAD sub_group_##name(Type value) {                                                                         \
+/* With every lane active, the lanes to read from are constants. */
+#define UNIFORM(Type, name, COMBINE, identity)                                                                         \
+  __attribute__((noinline)) Type OVERLOAD sub_group_scan_inclusive_##name(Type value) {                                \
     requireWholeSubGroup();                                                                                            \
-    return sub_group_non_uniform_##name(value);                                                                        \
+    _Pragma("unroll") for (uint covered = 1; covered < SUB_GROUP_SIZE; covered *= 2) {                                 \
+      const Type other = fromLane(value, laneId() - covered);                                                          \
+      value = laneId() < covered ? value : (Type)COMBINE(other, value);                                                \
+    }                                                                                                                  \
+    return value;                                                                                                      \
+  }                                                                                                                    \
+  Type OVERLOAD sub_group_scan_exclusive_##name(Type value) {                                                          \
+    const Type scanned = fromLane(sub_group_scan_inclusive_##name(value), laneId() - 1);                               \
+    return laneId() == 0 ? (Type)(identity) : scanned;                                                                 \
+  }                                                                                                                    \
+  Type OVERLOAD sub_group_reduce_##name(Type value) {                                                                  \
+    return fromLane(sub_group_scan_inclusive_##name(value), highestLane(activeLanes()));                               \
   }
 
-#define BOTH(Type, name, COMBINE, identity)                                                                            \
-  NON_UNIFORM(Type, name, COMBINE, identity)                                                                           \
-  UNIFORM(Type, reduce_##name) UNIFORM(Type, scan_inclusive_##name) UNIFORM(Type, scan_exclusive_##name)
+#define BOTH(...) UNIFORM(__VA_ARGS__) NON_UNIFORM(__VA_ARGS__)
 
 #define ARITHMETIC(Type, least, greatest)                                                                              \
   BOTH(Type, add, ADD, 0) BOTH(Type, min, min, greatest) BOTH(Type, max, max, least) NON_UNIFORM(Type, mul, MUL, 1)

@@ -64,6 +64,11 @@ TEST(GroupFunction, BallotsSpanTheLargestSubGroupEvenInAShortOne) {
   expectDefinition("sub_group_ballot_find_msb((uint4)(~0u))", subGroupSize, [](Values, std::size_t) { return 31L; });
 }
 
+TEST(GroupFunction, SubGroupsNeedNoBuildOption) {
+  const char* source = "kernel void k(global int* out) { out[get_sub_group_local_id()] = sub_group_reduce_add(2); }";
+  EXPECT_EQ(run(source, 3, "", {.global = {3}, .local = {3}}), (std::vector{6, 6, 6}));
+}
+
 TEST(GroupFunction, NonUniformFunctionsSeeOnlyActiveWorkItems) {
   expectDefinition("x > 0 ? sub_group_non_uniform_scan_exclusive_add(x) : -1", subGroupSize,
                    [](Values values, std::size_t id) {

@@ -49,6 +49,7 @@ void addLanguage(Arguments& arguments, unsigned version) {
   // Before 3.0 nothing but cl_khr_subgroups declares sub-groups, and that also promises independent progress.
   if (version == 200)
     arguments.emplace_back("-D__opencl_c_subgroups=1");
+  arguments.emplace_back("-D__opencl_subgroup_builtins=1");
 }
 
 } // namespace
