@@ -108,3 +108,7 @@ def test_exit_handler_may_still_launch(workspace, program):
 @pytest.mark.parametrize("microseconds", [0, 1000, 3000, 6000, 12000, 25000])
 def test_exit_while_a_kernel_is_being_compiled(workspace, program, microseconds):
     assert output(workspace, program, "abandon", str(microseconds)) == ""
+
+
+def test_leak_checker_finds_nothing_of_ours(workspace):
+    assert output(workspace, workspace.compile_text(HOST, KERNEL, "-fsanitize=address")) == "7\n"

@@ -3,9 +3,8 @@
 #include "runtime/per_thread.hpp"
 #include "runtime/printf_format.hpp"
 
-#include <sys/mman.h>
-
 #include <cstdio>
+#include <cstdlib>
 #include <utility>
 
 namespace clarify::runtime {
@@ -39,10 +38,11 @@ public:
       return *worker_;
     release();
     usableBytes_ = std::max<std::uint64_t>(roundUp(bytes, pageBytes), 1 << 20);
-    void* block = mmap(nullptr, mappedBytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (block == MAP_FAILED)
+    // On the heap, where an application's leak checker finds the Worker's pointers. So large a block is mapped lazily.
+    block_ = std::calloc(1, pageBytes + usableBytes_ + 2 * slackBytes + sizeof(Worker));
+    if (!block_)
       throw std::bad_alloc();
-    std::byte* usable = static_cast<std::byte*>(block) + slackBytes;
+    auto* usable = reinterpret_cast<std::byte*>(roundUp(reinterpret_cast<std::uint64_t>(block_), pageBytes) + slackBytes);
     worker_ = new (usable + usableBytes_ + slackBytes) Worker;
     worker_->localMemory = usable;
     return *worker_;
@@ -51,16 +51,14 @@ public:
 private:
   static constexpr std::uint64_t slackBytes = 16 * pageBytes;
 
-  std::uint64_t mappedBytes() const { return usableBytes_ + 2 * slackBytes + sizeof(Worker); }
-
   void release() {
     if (!worker_)
       return;
-    std::byte* block = worker_->localMemory - slackBytes;
     std::exchange(worker_, nullptr)->~Worker();
-    munmap(block, mappedBytes());
+    std::free(block_);
   }
 
+  void* block_ = nullptr;
   Worker* worker_ = nullptr;
   std::uint64_t usableBytes_ = 0;
 };
