@@ -1,6 +1,7 @@
 #include "compiler/vectorize/gang_builder.hpp"
 
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -173,6 +174,19 @@ Value* GangBuilder::all(const Mask& mask) {
   return CreateNot(anyInRow(CreateNot(every)));
 }
 
+Value* GangBuilder::surelyHolds(Value* condition, const Mask& mask) {
+  if (Value* sign = sureSigns_.lookup(condition))
+    return sign;
+  Value* a = nullptr;
+  Value* b = nullptr;
+  if (PatternMatch::match(condition, PatternMatch::m_LogicalAnd(PatternMatch::m_Value(a), PatternMatch::m_Value(b))))
+    return both(surelyHolds(a, mask), surelyHolds(b, mask));
+  Mask failing;
+  for (const auto& [row, active] : enumerate(mask.rows))
+    failing.rows.push_back(both(active, CreateNot(natural(condition, row))));
+  return CreateNot(any(failing));
+}
+
 Value* GangBuilder::bits(const Mask& mask) {
   Value* all = getInt64(0);
   for (const auto& [index, row] : enumerate(mask.rows)) {
@@ -227,12 +241,8 @@ void GangBuilder::when(Value* condition, function_ref<void()> body) {
 }
 
 Value* GangBuilder::dummyMemory(bool writes, Type* pointerType) {
-  return compiler::dummyMemory(*this, input(Input::Worker), writes, pointerType);
-}
-
-Value* dummyMemory(IRBuilderBase& builder, Value* worker, bool writes, Type* pointerType) {
-  Value* address = fieldAddress(builder, worker, writes ? offsetof(WorkerFrame, trash) : offsetof(WorkerFrame, zeros));
-  return builder.CreateAddrSpaceCast(address, pointerType);
+  const std::uint64_t offsetBytes = writes ? offsetof(WorkerFrame, trash) : offsetof(WorkerFrame, zeros);
+  return CreateAddrSpaceCast(fieldAddress(*this, input(Input::Worker), offsetBytes), pointerType);
 }
 
 } // namespace clarify::compiler

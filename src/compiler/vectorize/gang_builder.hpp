@@ -77,6 +77,10 @@ public:
   llvm::Value* anyInRow(llvm::Value* maskRow);
   llvm::Value* any(const Mask& mask);
   llvm::Value* all(const Mask& mask);
+  /// An i1 that implies that the work-item function's `condition` holds throughout `mask`. For a Test it is the
+  /// condition of the fast path, so that LLVM joins that to the fast path of the access.
+  llvm::Value* surelyHolds(llvm::Value* condition, const Mask& mask);
+  void defineSureSign(const llvm::Value* condition, llvm::Value* sign) { sureSigns_[condition] = sign; }
   /// An i64 with a bit for each work-item.
   llvm::Value* bits(const Mask& mask);
   llvm::Value* firstLane(llvm::Value* bits);
@@ -95,9 +99,8 @@ public:
 private:
   llvm::Function& function_;
   llvm::DenseMap<const llvm::Value*, Wide> values_;
+  llvm::DenseMap<const llvm::Value*, llvm::Value*> sureSigns_;
   llvm::SmallVector<llvm::AllocaInst*> spillSlots_;
 };
-
-llvm::Value* dummyMemory(llvm::IRBuilderBase& builder, llvm::Value* worker, bool writes, llvm::Type* pointerType);
 
 } // namespace clarify::compiler

@@ -4,6 +4,8 @@
 #include "compiler/primitives.hpp"
 #include "compiler/vectorize/transfer.hpp"
 
+#include <llvm/ADT/SetVector.h>
+
 #include <cmath>
 
 using namespace llvm;
@@ -14,7 +16,9 @@ namespace {
 constexpr double iterationsPerLoop = 8;
 /// How much longer a divergent loop runs than its average work-item would.
 constexpr double divergenceWaste = 1.5;
-constexpr double costPerSeparateLane = 1.5;
+/// The same, where each reads its own length from memory: lists, sparse rows and trees are far from even.
+constexpr double raggedWaste = 4;
+constexpr double costPerSeparateLane = 2;
 constexpr unsigned mostRows = 4;
 /// Of all rows together. Beyond this, compiling takes long and the instruction cache overflows.
 constexpr double mostVectorInstructions = 1600;
@@ -48,10 +52,29 @@ private:
     return count;
   }
 
+  double wasteOf(const FlowGraph::Node& loop) const {
+    if (!shapes_.divergence(loop).lanes)
+      return 1;
+    SmallVector<BasicBlock*> exiting;
+    loop.body->loop->getExitingBlocks(exiting);
+    SmallSetVector<Instruction*, 16> causes;
+    for (BasicBlock* block : exiting)
+      causes.insert(block->getTerminator());
+    for (std::size_t i = 0; i < causes.size(); ++i) {
+      // What the loop itself reads changes as it goes, so the lengths tend to even out.
+      if (isa<LoadInst>(causes[i]) && causes[i]->getType()->isIntegerTy() && !loop.body->loop->contains(causes[i]))
+        return raggedWaste;
+      for (Value* operand : causes[i]->operands())
+        if (isa<Instruction>(operand) && !shapes_.of(operand).isRowUniform())
+          causes.insert(cast<Instruction>(operand));
+    }
+    return divergenceWaste;
+  }
+
   void addLevel(const FlowGraph::Level& level, double frequency, double waste) {
     for (const FlowGraph::Node& node : level.nodes) {
       if (node.body)
-        addLevel(*node.body, frequency * iterationsPerLoop, shapes_.divergence(node) ? divergenceWaste : waste);
+        addLevel(*node.body, frequency * iterationsPerLoop, std::max(waste, wasteOf(node)));
       else
         for (Instruction& instruction : *node.block)
           addInstruction(instruction, frequency, frequency * waste);

@@ -1,6 +1,5 @@
 #include "compiler/checks/record_failure.hpp"
 #include "compiler/primitives.hpp"
-#include "compiler/vectorize/gang_builder.hpp"
 #include "compiler/vectorize/vectorize.hpp"
 
 #include <llvm/IR/InstIterator.h>
@@ -21,19 +20,28 @@ Value* lowerTest(CallInst& test) {
   return passes;
 }
 
+void skipUnless(Value* allowed, Instruction& access) {
+  BasicBlock* before = access.getParent();
+  Instruction* end = SplitBlockAndInsertIfThen(allowed, access.getIterator(), false,
+                                               MDBuilder(access.getContext()).createLikelyBranchWeights());
+  access.moveBefore(end->getIterator());
+  if (access.use_empty())
+    return;
+  PHINode* result = PHINode::Create(access.getType(), 2, "", end->getSuccessor(0)->begin());
+  access.replaceAllUsesWith(result);
+  result->addIncoming(&access, access.getParent());
+  result->addIncoming(Constant::getNullValue(access.getType()), before);
+}
+
 } // namespace
 
 void lowerForOneLane(Kernel& kernel) {
-  for (const Access& access : findAccesses(*kernel.function))
+  // Last first, so that each split moves only a short tail of its block.
+  const SmallVector<Access> accesses = findAccesses(*kernel.function);
+  for (const Access& access : reverse(accesses))
     if (const auto [address, allowed] = splitGuard(*access.pointer); allowed) {
-      IRBuilder<> builder(access.instruction);
-      Value* dummy = dummyMemory(builder, kernel.input(Input::Worker), access.writes, address->getType());
-      access.pointer->set(builder.CreateSelect(allowed, address, dummy));
-      if (isa<AtomicRMWInst>(access.instruction)) {
-        builder.SetInsertPoint(access.instruction->getNextNode());
-        Value* result = builder.CreateSelect(allowed, access.instruction, Constant::getNullValue(access.type));
-        access.instruction->replaceUsesWithIf(result, [&](Use& use) { return use.getUser() != result; });
-      }
+      access.pointer->set(address);
+      skipUnless(allowed, *access.instruction);
     }
 
   SmallVector<CallInst*> calls;
@@ -45,7 +53,7 @@ void lowerForOneLane(Kernel& kernel) {
     switch (primitiveOf(call)) {
     case Primitive::Item: replaceAndErase(call, kernel.input(Input::FirstItem, constantOperand(*call, 0))); break;
     case Primitive::Test: replaceAndErase(call, lowerTest(*call)); break;
-    case Primitive::Guard: replaceAndErase(call, call->getArgOperand(0)); break;
+    case Primitive::Guard: call->eraseFromParent(); break;
     case Primitive::Barrier:
       callPrimitive(builder, Primitive::GangBarrier, builder.getVoidTy(),
                     {call->getArgOperand(0), call->getArgOperand(1), builder.getInt64(0)});

@@ -206,6 +206,10 @@ private:
   Shape called() const {
     if (isa<MinMaxIntrinsic>(instruction_))
       return blend(operand(0), operand(1));
+    if (const auto* saturating = dyn_cast<SaturatingInst>(&instruction_))
+      return likely(sum(operand(0), scaled(operand(1), saturating->getBinaryOp() == Instruction::Sub ? -1 : 1)));
+    if (cast<CallInst>(instruction_).getIntrinsicID() == Intrinsic::abs)
+      return likely(operand(0));
     if (primitiveOf(&instruction_) == Primitive::Guard && operand(1).isRowUniform())
       return operand(0);
     return Shape::varying();

@@ -22,7 +22,10 @@ public:
       : gang_(gang), transfer_(transfer), target_(gang.kernel.target), rows_(transfer.mask.rows.size()),
         elementBytes_(gang.GetInsertBlock()->getDataLayout().getTypeStoreSize(transfer.element)),
         stores_(!transfer.stored.empty()), vectorType_(gang.acrossLanes(transfer.element)),
-        shape_(transfer.linear ? transfer.linear->shape : gang.shapes.of(transfer.address)) {}
+        shape_(transfer.linear ? transfer.linear->shape : gang.shapes.of(transfer.address)), masks_(transfer.mask.rows) {
+    for (unsigned row = 0; transfer.allowed && row < rows_; ++row)
+      masks_[row] = gang.both(masks_[row], gang.natural(transfer.allowed, row));
+  }
 
   Values build() {
     const bool isBlock = movesAsBlock(target_, shape_.stride, elementBytes_, transfer_.count);
@@ -31,25 +34,26 @@ public:
     if (shape_.kind == Shape::Kind::Varying || !(isBlock || isShared))
       return apart();
 
-    Value* condition = shape_.kind == Shape::Kind::Strided ? gang_.getTrue() : isAsLikely();
-    const bool masks = target_.hasMaskedAccess(elementBytes_);
-    if (!isShared && !masks)
-      condition = gang_.CreateAnd(gang_.all(transfer_.mask), condition);
-    const auto blocks = [&](bool full) {
-      return forRows([&](unsigned row) { return moveBlock(row, full ? gang_.getTrue() : transfer_.mask.rows[row]); });
+    Value* regular = shape_.kind == Shape::Kind::Strided ? gang_.getTrue() : isAsLikely();
+    if (isShared)
+      return gang_.choose(regular, Odds::Likely, [&] { return forRows([&](unsigned row) { return loadShared(row); }); }, apart);
+
+    // Even where masks are free, a masked access does not train the prefetcher, and a store does not forward from one.
+    const auto whole = [&] { return forRows([&](unsigned row) { return moveBlock(row, gang_.getTrue()); }); };
+    const auto masked = [&] { return forRows([&](unsigned row) { return moveBlock(row, masks_[row]); }); };
+    const auto otherwise = [&] {
+      return target_.hasMaskedAccess(elementBytes_) ? gang_.choose(regular, Odds::Likely, masked, apart) : apart();
     };
-    const auto together = [&] {
-      if (isShared)
-        return forRows([&](unsigned row) { return loadShared(row); });
-      // Without mask registers, a masked store is many times slower than a plain one.
-      if (masks && stores_ && !target_.hasMaskRegisters())
-        return gang_.choose(gang_.all(transfer_.mask), Odds::Likely, [&] { return blocks(true); }, [&] { return blocks(false); });
-      return blocks(!masks);
-    };
-    return gang_.choose(condition, Odds::Likely, together, apart);
+    return gang_.choose(gang_.both(movesAll(), regular), Odds::Likely, whole, otherwise);
   }
 
 private:
+  /// Implies that every lane takes part.
+  Value* movesAll() {
+    Value* all = gang_.all(transfer_.mask);
+    return transfer_.allowed ? gang_.both(all, gang_.surelyHolds(transfer_.allowed, transfer_.mask)) : all;
+  }
+
   Values forRows(function_ref<Values(unsigned)> move) {
     Values loaded;
     for (unsigned row = 0; row < rows_; ++row)
@@ -103,7 +107,7 @@ private:
       Value* actual = uncertainPart(row);
       Value* expected = gang_.stridedFrom(gang_.CreateExtractElement(actual, std::uint64_t{0}),
                                           transfer_.linear ? strideOfTerms(false) : shape_.stride);
-      strays.rows.push_back(gang_.both(transfer_.mask.rows[row], gang_.CreateICmpNE(actual, expected)));
+      strays.rows.push_back(gang_.both(masks_[row], gang_.CreateICmpNE(actual, expected)));
     }
     return gang_.CreateNot(gang_.any(strays));
   }
@@ -139,7 +143,7 @@ private:
 
   /// A pointer for each lane. Those outside the mask point at dummy memory.
   Values lanePointers(unsigned row) {
-    Value* mask = transfer_.mask.rows[row];
+    Value* mask = masks_[row];
     Values pointers;
     if (isFull(mask) && shape_.kind == Shape::Kind::Strided) {
       Value* first = firstAddress(row);
@@ -163,7 +167,7 @@ private:
   // The ways to move a row.
 
   Values loadShared(unsigned row) {
-    Value* mask = transfer_.mask.rows[row];
+    Value* mask = masks_[row];
     Value* first = firstAddress(row);
     first = gang_.CreateSelect(gang_.anyInRow(mask), first, gang_.dummyMemory(false, first->getType()));
     Values loaded;
@@ -216,7 +220,7 @@ private:
     if (transfer_.count > 1)
       return stores_ ? storeRecords(row) : loadRecords(row);
 
-    Value* mask = transfer_.mask.rows[row];
+    Value* mask = masks_[row];
     static const int mode = getenv("XG") ? atoi(getenv("XG")) : 0;
     const bool regular = isFull(mask) && shape_.kind == Shape::Kind::Strided;
     if (target_.hasGather(elementBytes_) && (!stores_ || target_.hasMaskRegisters()) && (mode == 1 || (mode == 0 && !regular))) {
@@ -285,6 +289,7 @@ private:
   bool stores_;
   FixedVectorType* vectorType_;
   Shape shape_;
+  Values masks_;
   Values uncertain_;
 };
 

@@ -12,6 +12,7 @@ struct Transfer {
   llvm::Type* element = nullptr;
   unsigned count = 1;
   Mask mask; ///< A row for each row that is transferred.
+  llvm::Value* allowed = nullptr; ///< The guard's condition in the work-item function, which narrows the mask.
   llvm::MDNode* aliasTag = nullptr;
   Values stored; ///< By row, then by element. Empty for a load.
 };

@@ -213,12 +213,8 @@ private:
         if (primitiveOf(&instruction) == Primitive::Barrier)
           return false;
         size += gang_.rowsOf(&instruction);
-        if (const Access access = accessOf(instruction)) {
-          const Shape shape = shapes_.of(*access.pointer);
-          gains |= shape.isRowUniform() ? shape.perRow
-                                        : !gang_.kernel.target.hasMaskRegisters() ||
-                                              std::abs(shape.stride) != static_cast<std::int64_t>(access.sizeBytes());
-        }
+        if (const Access access = accessOf(instruction))
+          gains |= !shapes_.of(*access.pointer).isUniform();
       }
     return gains && size <= mostVersionedInstructions && !shapes_.divergence(node);
   }

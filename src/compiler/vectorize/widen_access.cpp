@@ -58,13 +58,11 @@ void widenAccess(GangBuilder& gang, const Access& access, const Mask& mask) {
                     .element = access.type->getScalarType(),
                     .count = static_cast<unsigned>(componentsOf(access.type).size()),
                     .mask = gang.merged(mask, rows),
+ .allowed = allowed,
                     .aliasTag = access.instruction->getMetadata(LLVMContext::MD_tbaa)};
-  for (unsigned row = 0; row < rows; ++row) {
-    if (allowed)
-      transfer.mask.rows[row] = gang.both(transfer.mask.rows[row], gang.natural(allowed, row));
+  for (unsigned row = 0; row < rows; ++row)
     for (unsigned i = 0; access.writes && i < transfer.count; ++i)
       transfer.stored.push_back(gang.vector(access.instruction->getOperand(0), row, i));
-  }
   gang.define(access.instruction, {.vectors = buildTransfer(gang, transfer)});
 }
 
@@ -75,7 +73,7 @@ void widenAccessGroup(GangBuilder& gang, const AccessGroup& group, const Mask& m
   for (const AccessGroup::Member& member : group.members) {
     rows = std::max(rows, rowsToTransfer(gang, member.access));
     if (Value* allowed = splitGuard(*member.access.pointer).allowed)
-      allAllowed = gang.CreateAnd(gang.CreateNot(gang.any(gang.where(mask, allowed, false))), allAllowed);
+      allAllowed = gang.both(allAllowed, gang.surelyHolds(allowed, mask));
   }
 
   // Moves the elements from `first` on, of the members in `members`. Gives the vectors of each load in turn.
@@ -84,10 +82,9 @@ void widenAccessGroup(GangBuilder& gang, const AccessGroup& group, const Mask& m
                       .element = leader.type->getScalarType(),
                       .count = count,
                       .mask = gang.merged(mask, rows),
+ .allowed = allowed,
                       .aliasTag = leader.instruction->getMetadata(LLVMContext::MD_tbaa)};
     transfer.linear->offsetBytes += first * transfer.element->getScalarSizeInBits() / 8;
-    for (unsigned row = 0; allowed && row < rows; ++row)
-      transfer.mask.rows[row] = gang.both(transfer.mask.rows[row], gang.natural(allowed, row));
 
     const auto forEachElement = [&](function_ref<void(const Access&, unsigned row, unsigned i, unsigned place)> visit) {
       for (const auto& [access, firstElement] : members)

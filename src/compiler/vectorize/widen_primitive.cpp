@@ -98,6 +98,7 @@ void widenTest(GangBuilder& gang, CallInst& test, const Mask& mask) {
     return passed;
   };
   Values passed = gang.choose(allPass, GangBuilder::Odds::Certain, fast, slow);
+  gang.defineSureSign(&test, allPass);
   gang.define(&test, isScalar ? Wide{.bases = std::move(passed)} : Wide{.vectors = std::move(passed)});
 }
 
