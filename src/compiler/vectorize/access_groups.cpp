@@ -1,8 +1,6 @@
 #include "compiler/vectorize/access_groups.hpp"
 
-#include "compiler/vectorize/transfer.hpp"
-
-#include <llvm/Analysis/ValueTracking.h>
+#include "compiler/vectorize/hoist.hpp"
 
 #include <list>
 
@@ -35,24 +33,11 @@ bool mayConflict(Instruction& instruction, const Access& member) {
   return instruction.isAtomic() || !a || !b || a == b;
 }
 
-/// Moves `value` and what it needs in front of `anchor`, as far as that is safe. True if it is available there.
-bool hoist(Value* value, Instruction* anchor, unsigned depth = 0) {
-  auto* instruction = dyn_cast_or_null<Instruction>(value);
-  if (!instruction || instruction->getParent() != anchor->getParent() || instruction->comesBefore(anchor))
-    return true;
-  if (depth > 8 || instruction->mayReadFromMemory() != (primitiveOf(value) == Primitive::Test) ||
-      (primitiveOf(value) != Primitive::Test && !isSafeToSpeculativelyExecute(instruction)) ||
-      !all_of(instruction->operands(), [&](Value* operand) { return hoist(operand, anchor, depth + 1); }))
-    return false;
-  instruction->moveBefore(anchor->getIterator());
-  return true;
-}
-
-void addGroup(Run run, std::vector<AccessGroup>& groups) {
+void addGroup(Run run, const LaneShapes& shapes, std::vector<AccessGroup>& groups) {
   AccessGroup group{.start = run.front().address};
   sort(run, [](const Candidate& a, const Candidate& b) { return a.access.instruction->comesBefore(b.access.instruction); });
   for (const Candidate& member : run) {
-    if (!member.access.writes && !hoist(splitGuard(*member.access.pointer).allowed, run.front().access.instruction))
+    if (!member.access.writes && !hoist(splitGuard(*member.access.pointer).allowed, run.front().access.instruction, shapes))
       return;
     const unsigned first = (member.begin() - group.start.offsetBytes) / member.elementBytes();
     group.members.push_back({member.access, first});
@@ -62,7 +47,7 @@ void addGroup(Run run, std::vector<AccessGroup>& groups) {
 }
 
 /// Cuts a run into records. Loads may skip a few elements; stores must tile theirs exactly.
-void closeRun(Run run, std::vector<AccessGroup>& groups) {
+void closeRun(Run run, const LaneShapes& shapes, std::vector<AccessGroup>& groups) {
   sort(run, [](const Candidate& a, const Candidate& b) { return a.begin() < b.begin(); });
   const std::int64_t size = run.front().elementBytes();
   const bool writes = run.front().access.writes;
@@ -77,7 +62,7 @@ void closeRun(Run run, std::vector<AccessGroup>& groups) {
            run[next].begin() - run[next - 1].end() <= (writes ? 0 : 2 * size))
       ++next;
     if (next - first > 1)
-      addGroup(Run(run.begin() + first, run.begin() + next), groups);
+      addGroup(Run(run.begin() + first, run.begin() + next), shapes, groups);
   }
 }
 
@@ -133,7 +118,7 @@ std::vector<AccessGroup> groupAccesses(BasicBlock& block, const Kernel& kernel, 
   std::vector<AccessGroup> groups;
   closed.splice(closed.end(), open);
   for (Run& run : closed)
-    closeRun(std::move(run), groups);
+    closeRun(std::move(run), shapes, groups);
   return groups;
 }
 

@@ -39,6 +39,8 @@ public:
   const unsigned rows;
   /// The work-items that exist. Only the last gang along a dimension can lack some.
   Mask entryMask;
+  /// On the fast path of a span (see BlockWidener), guards and likely strides are known to hold.
+  enum class Path : std::uint8_t { General, Fast } path = Path::General;
 
   llvm::Value* input(Input which, unsigned index = 0) const {
     return function_.getArg(static_cast<unsigned>(which) + index);
@@ -50,6 +52,7 @@ public:
 
   unsigned rowsOf(const llvm::Value* value) const { return shapes.of(value).perRow ? rows : 1; }
   void define(const llvm::Value* value, Wide wide) { values_[value] = std::move(wide); }
+  const Wide& wideOf(const llvm::Value* value) const { return values_.find(value)->second; }
   llvm::Value* base(llvm::Value* value, unsigned row);
   llvm::Value* vector(llvm::Value* value, unsigned row, unsigned component = 0);
   /// `base` if the value is the same across a row, else `vector`.
@@ -78,7 +81,7 @@ public:
   llvm::Value* any(const Mask& mask);
   llvm::Value* all(const Mask& mask);
   /// An i1 that implies that the work-item function's `condition` holds throughout `mask`. For a Test it is the
-  /// condition of the fast path, so that LLVM joins that to the fast path of the access.
+  /// sign that predictTest gave.
   llvm::Value* surelyHolds(llvm::Value* condition, const Mask& mask);
   void defineSureSign(const llvm::Value* condition, llvm::Value* sign) { sureSigns_[condition] = sign; }
   /// An i64 with a bit for each work-item.
@@ -96,7 +99,11 @@ public:
   /// The stand-in for the memory of an idle lane or a refused access.
   llvm::Value* dummyMemory(bool writes, llvm::Type* pointerType);
 
+  /// Whether the kernel is still small enough to move another row with an instruction for each lane.
+  bool spendOnSeparateLanes() { return (separateLanes_ += lanes) <= 512; }
+
 private:
+  unsigned separateLanes_ = 0;
   llvm::Function& function_;
   llvm::DenseMap<const llvm::Value*, Wide> values_;
   llvm::DenseMap<const llvm::Value*, llvm::Value*> sureSigns_;

@@ -117,7 +117,7 @@ private:
     const unsigned count = componentsOf(access.type).size();
     const double shuffles = count > 1 ? registers * Log2_32_Ceil(count) : 0;
     if (shape.kind != Shape::Kind::Varying) {
-      const double test = shape.kind == Shape::Kind::Strided ? 0 : 4;
+      const double test = shape.kind == Shape::Kind::Strided ? 0 : 8;
       if (shape.stride == 0 || movesAsBlock(kernel_.target, shape.stride, access.sizeBytes() / count, count))
         return registers * std::max<double>(1, std::abs(shape.stride) / access.sizeBytes()) + shuffles + test;
     }

@@ -21,37 +21,36 @@ public:
   TransferBuilder(GangBuilder& gang, const Transfer& transfer)
       : gang_(gang), transfer_(transfer), target_(gang.kernel.target), rows_(transfer.mask.rows.size()),
         elementBytes_(gang.GetInsertBlock()->getDataLayout().getTypeStoreSize(transfer.element)),
-        stores_(!transfer.stored.empty()), vectorType_(gang.acrossLanes(transfer.element)),
-        shape_(transfer.linear ? transfer.linear->shape : gang.shapes.of(transfer.address)), masks_(transfer.mask.rows) {
-    for (unsigned row = 0; transfer.allowed && row < rows_; ++row)
-      masks_[row] = gang.both(masks_[row], gang.natural(transfer.allowed, row));
-  }
+        stores_(transfer.stores), vectorType_(gang.acrossLanes(transfer.element)),
+        shape_(transfer.linear ? transfer.linear->shape : gang.shapes.of(transfer.address)), masks_(transfer.mask.rows) {}
 
   Values build() {
-    const bool isBlock = movesAsBlock(target_, shape_.stride, elementBytes_, transfer_.count);
-    const bool isShared = shape_.stride == 0 && !stores_;
     const auto apart = [&] { return forRows([&](unsigned row) { return moveLanes(row); }); };
-    if (shape_.kind == Shape::Kind::Varying || !(isBlock || isShared))
+    const auto together = [&] { return forRows([&](unsigned row) { return isShared() ? loadShared(row) : moveBlock(row); }); };
+    if (!canMoveTogether() || !(isShared() || transfer_.mask.isFull() || target_.hasMaskedAccess(elementBytes_)))
       return apart();
+    const bool known = !isUncertain() || gang_.path == GangBuilder::Path::Fast;
+    return gang_.choose(known ? gang_.getTrue() : isAsLikely(), Odds::Likely, together, apart);
+  }
 
-    Value* regular = shape_.kind == Shape::Kind::Strided ? gang_.getTrue() : isAsLikely();
-    if (isShared)
-      return gang_.choose(regular, Odds::Likely, [&] { return forRows([&](unsigned row) { return loadShared(row); }); }, apart);
+  bool isUncertain() const { return shape_.kind != Shape::Kind::Strided && canMoveTogether(); }
 
-    // Even where masks are free, a masked access does not train the prefetcher, and a store does not forward from one.
-    const auto whole = [&] { return forRows([&](unsigned row) { return moveBlock(row, gang_.getTrue()); }); };
-    const auto masked = [&] { return forRows([&](unsigned row) { return moveBlock(row, masks_[row]); }); };
-    const auto otherwise = [&] {
-      return target_.hasMaskedAccess(elementBytes_) ? gang_.choose(regular, Odds::Likely, masked, apart) : apart();
-    };
-    return gang_.choose(gang_.both(movesAll(), regular), Odds::Likely, whole, otherwise);
+  Value* isAsLikely() {
+    Mask strays;
+    for (unsigned row = 0; row < rows_; ++row) {
+      Value* actual = uncertainPart(row);
+      Value* expected = gang_.stridedFrom(gang_.CreateExtractElement(actual, std::uint64_t{0}),
+                                          transfer_.linear ? strideOfTerms(false) : shape_.stride);
+      strays.rows.push_back(gang_.both(masks_[row], gang_.CreateICmpNE(actual, expected)));
+    }
+    return gang_.CreateNot(gang_.any(strays));
   }
 
 private:
-  /// Implies that every lane takes part.
-  Value* movesAll() {
-    Value* all = gang_.all(transfer_.mask);
-    return transfer_.allowed ? gang_.both(all, gang_.surelyHolds(transfer_.allowed, transfer_.mask)) : all;
+  bool isShared() const { return shape_.stride == 0 && !stores_; }
+  bool canMoveTogether() const {
+    return shape_.kind != Shape::Kind::Varying &&
+           (isShared() || movesAsBlock(target_, shape_.stride, elementBytes_, transfer_.count));
   }
 
   Values forRows(function_ref<Values(unsigned)> move) {
@@ -99,17 +98,6 @@ private:
       for (unsigned i = 0; i < rows_; ++i)
         uncertain_.push_back(gang_.CreateFreeze(transfer_.linear ? sumTerms(i, false) : gang_.vector(transfer_.address, i)));
     return uncertain_[row];
-  }
-
-  Value* isAsLikely() {
-    Mask strays;
-    for (unsigned row = 0; row < rows_; ++row) {
-      Value* actual = uncertainPart(row);
-      Value* expected = gang_.stridedFrom(gang_.CreateExtractElement(actual, std::uint64_t{0}),
-                                          transfer_.linear ? strideOfTerms(false) : shape_.stride);
-      strays.rows.push_back(gang_.both(masks_[row], gang_.CreateICmpNE(actual, expected)));
-    }
-    return gang_.CreateNot(gang_.any(strays));
   }
 
   Value* linearStart() { return fieldAddress(gang_, gang_.base(transfer_.linear->root, 0), transfer_.linear->offsetBytes); }
@@ -179,7 +167,8 @@ private:
     return loaded;
   }
 
-  Values moveBlock(unsigned row, Value* mask) {
+  Values moveBlock(unsigned row) {
+    Value* mask = masks_[row];
     const unsigned lanes = gang_.lanes;
     const unsigned spacing = std::abs(shape_.stride) / elementBytes_;
     const auto inMemoryOrder = [&](Value* vector) { return shape_.stride < 0 ? gang_.CreateVectorReverse(vector) : vector; };
@@ -221,9 +210,9 @@ private:
       return stores_ ? storeRecords(row) : loadRecords(row);
 
     Value* mask = masks_[row];
-    static const int mode = getenv("XG") ? atoi(getenv("XG")) : 0;
-    const bool regular = isFull(mask) && shape_.kind == Shape::Kind::Strided;
-    if (target_.hasGather(elementBytes_) && (!stores_ || target_.hasMaskRegisters()) && (mode == 1 || (mode == 0 && !regular))) {
+    // Separate loads are faster than a gather instruction, but many times larger.
+    const bool spellsOut = isFull(mask) && gang_.path == GangBuilder::Path::Fast && gang_.spendOnSeparateLanes();
+    if (!spellsOut && target_.hasGather(elementBytes_) && (!stores_ || target_.hasMaskRegisters())) {
       if (stores_) {
         tagged(gang_.CreateMaskedScatter(transfer_.stored[row], laneAddresses(row), Align(elementBytes_), gang_.splat(mask)));
         return {};
@@ -302,6 +291,24 @@ bool movesAsBlock(const Target& target, std::int64_t strideBytes, unsigned eleme
   if (spacing == count)
     return true;
   return spacing > count && spacing <= std::max(4U, 2 * count) && spacing <= 16 && target.hasMaskedAccess(elementBytes);
+}
+
+Values uncertainParts(GangBuilder& gang, const Transfer& transfer) {
+  if (!TransferBuilder(gang, transfer).isUncertain())
+    return {};
+  if (!transfer.linear)
+    return {transfer.address};
+  Values parts;
+  for (const LinearAddress::Term& term : transfer.linear->terms)
+    if (!gang.shapes.of(term.value).hasBase())
+      parts.push_back(term.value);
+  return parts;
+}
+
+Value* isAsLikely(GangBuilder& gang, Transfer transfer, const Mask& mask) {
+  transfer.mask = mask;
+  TransferBuilder builder(gang, transfer);
+  return builder.isUncertain() ? builder.isAsLikely() : gang.getTrue();
 }
 
 Values buildTransfer(GangBuilder& gang, const Transfer& transfer) { return TransferBuilder(gang, transfer).build(); }

@@ -1,9 +1,7 @@
 #include "compiler/vectorize/vectorize.hpp"
 
-#include "compiler/jit/target.hpp"
+#include "compiler/vectorize/block_widener.hpp"
 #include "compiler/vectorize/widen.hpp"
-
-#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
@@ -23,14 +21,7 @@ struct Arrival {
 
 class Linearizer {
 public:
-  Linearizer(GangBuilder& gang, const FlowGraph& graph) : gang_(gang), graph_(graph), shapes_(gang.shapes) {
-    for (BasicBlock* block : graph.blocks())
-      for (AccessGroup& group : groupAccesses(*block, gang.kernel, shapes_)) {
-        groups_.push_back(std::move(group));
-        for (const AccessGroup::Member& member : groups_.back().members)
-          groupOf_[member.access.instruction] = &groups_.back();
-      }
-  }
+  Linearizer(GangBuilder& gang, const FlowGraph& graph) : gang_(gang), graph_(graph), shapes_(gang.shapes), blocks_(gang, graph) {}
 
   /// Builds the node and all that it dominates.
   void buildRegion(const Node* node, const Mask& mask) {
@@ -144,14 +135,11 @@ private:
   }
 
   void buildBlock(const Node& node, const Mask& mask) {
-    for (Instruction& instruction : *node.block) {
-      if (auto* phi = dyn_cast<PHINode>(&instruction)) {
-        const Wide& variables = phis_.find(phi)->second;
-        gang_.define(phi, {read(variables.bases), read(variables.vectors)});
-      } else if (!instruction.isTerminator()) {
-        buildInstruction(instruction, mask);
-      }
+    for (PHINode& phi : node.block->phis()) {
+      const Wide& variables = phis_.find(&phi)->second;
+      gang_.define(&phi, {read(variables.bases), read(variables.vectors)});
     }
+    blocks_.widen(*node.block, mask);
     if (node.targets.size() == 1)
       takeEdge(node.block, node.targets.front(), mask);
     else if (node.targets.size() == 2)
@@ -184,24 +172,6 @@ private:
     for (const unsigned side : {0, 1})
       if (armAt(side))
         gang_.when(gang_.any(masks[side]), [&] { go(side, masks[side]); });
-  }
-
-  void buildInstruction(Instruction& instruction, const Mask& mask) {
-    const auto* intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-    if (const AccessGroup* group = groupOf_.lookup(&instruction)) {
-      if (group->anchor() == &instruction)
-        widenAccessGroup(gang_, *group, mask);
-    } else if (instruction.isAtomic()) {
-      widenAtomic(gang_, instruction, mask);
-    } else if (const Access access = accessOf(instruction)) {
-      widenAccess(gang_, access, mask);
-    } else if (primitiveOf(&instruction) != Primitive::None) {
-      widenPrimitive(gang_, cast<CallInst>(instruction), mask);
-    } else if (intrinsic && intrinsic->getType()->isVoidTy()) {
-      // Only hints are left: assumptions, prefetches and the like.
-    } else if (runsPerLane(instruction) || !widenComputation(gang_, instruction, mask)) {
-      repeatPerLane(gang_, instruction, mask);
-    }
   }
 
   bool gainsFromFullMask(const Node& node) const {
@@ -256,10 +226,9 @@ private:
   GangBuilder& gang_;
   const FlowGraph& graph_;
   const LaneShapes& shapes_;
+  BlockWidener blocks_;
   DenseMap<const BasicBlock*, Arrival> arrivals_;
   DenseMap<const PHINode*, Wide> phis_; ///< The variables that they pass through.
-  std::deque<AccessGroup> groups_;
-  DenseMap<const Instruction*, const AccessGroup*> groupOf_;
   bool inMaskedCopy_ = false;
 };
 

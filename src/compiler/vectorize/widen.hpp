@@ -2,6 +2,7 @@
 
 #include "compiler/vectorize/access_groups.hpp"
 #include "compiler/vectorize/gang_builder.hpp"
+#include "compiler/vectorize/transfer.hpp"
 
 /// Each of these builds the gang's counterpart of one instruction for the work-items of `mask`, which is never empty.
 namespace clarify::compiler {
@@ -11,6 +12,11 @@ bool widenComputation(GangBuilder& gang, llvm::Instruction& instruction, const M
 
 void widenPrimitive(GangBuilder& gang, llvm::CallInst& call, const Mask& mask);
 
+/// Gives a cheap sign that the Test passes throughout `mask`, for GangBuilder::surelyHolds.
+llvm::Value* predictTest(GangBuilder& gang, llvm::CallInst& test, const Mask& mask);
+
+/// Describes the addresses of an access, or of its group if it has one.
+Transfer transferOf(const GangBuilder& gang, const Access& access, const AccessGroup* group);
 void widenAccess(GangBuilder& gang, const Access& access, const Mask& mask);
 void widenAccessGroup(GangBuilder& gang, const AccessGroup& group, const Mask& mask);
 

@@ -10,9 +10,21 @@ unsigned rowsToTransfer(GangBuilder& gang, const Access& access) {
   return std::max(gang.rowsOf(*access.pointer), access.writes ? gang.rowsOf(access.instruction->getOperand(0)) : 1);
 }
 
+/// Null if there is none, or it is known to hold.
+Value* guardOf(const GangBuilder& gang, const Access& access) {
+  return gang.path == GangBuilder::Path::Fast ? nullptr : splitGuard(*access.pointer).allowed;
+}
+
+Mask allowedIn(GangBuilder& gang, Mask mask, Value* allowed) {
+  for (unsigned row = 0; allowed && row < mask.rows.size(); ++row)
+    mask.rows[row] = gang.both(mask.rows[row], gang.natural(allowed, row));
+  return mask;
+}
+
 /// An access whose address is the same in all lanes of a row stays scalar. Of a store's values the last one remains.
 void accessOncePerRow(GangBuilder& gang, const Access& access, const Mask& mask) {
-  const auto [address, allowed] = splitGuard(*access.pointer);
+  Value* address = splitGuard(*access.pointer).address;
+  Value* allowed = guardOf(gang, access);
   Value* stored = access.writes ? access.instruction->getOperand(0) : nullptr;
   const unsigned rows = rowsToTransfer(gang, access);
   const Mask active = gang.merged(mask, rows);
@@ -45,21 +57,25 @@ void accessOncePerRow(GangBuilder& gang, const Access& access, const Mask& mask)
 
 } // namespace
 
+Transfer transferOf(const GangBuilder& gang, const Access& access, const AccessGroup* group) {
+  Value* address = splitGuard(*access.pointer).address;
+  return {.address = address,
+          .linear = group ? group->start : linearize(address, gang.kernel, gang.shapes),
+          .element = access.type->getScalarType(),
+          .count = group ? group->count : static_cast<unsigned>(componentsOf(access.type).size()),
+          .stores = access.writes,
+          .aliasTag = access.instruction->getMetadata(LLVMContext::MD_tbaa)};
+}
+
 void widenAccess(GangBuilder& gang, const Access& access, const Mask& mask) {
   if (gang.shapes.of(*access.pointer).isRowUniform())
     return accessOncePerRow(gang, access, mask);
   if (!isOrdinary(access))
     return repeatPerLane(gang, *access.instruction, mask);
 
-  const auto [address, allowed] = splitGuard(*access.pointer);
   const unsigned rows = rowsToTransfer(gang, access);
-  Transfer transfer{.address = address,
-                    .linear = linearize(address, gang.kernel, gang.shapes),
-                    .element = access.type->getScalarType(),
-                    .count = static_cast<unsigned>(componentsOf(access.type).size()),
-                    .mask = gang.merged(mask, rows),
- .allowed = allowed,
-                    .aliasTag = access.instruction->getMetadata(LLVMContext::MD_tbaa)};
+  Transfer transfer = transferOf(gang, access, nullptr);
+  transfer.mask = allowedIn(gang, gang.merged(mask, rows), guardOf(gang, access));
   for (unsigned row = 0; row < rows; ++row)
     for (unsigned i = 0; access.writes && i < transfer.count; ++i)
       transfer.stored.push_back(gang.vector(access.instruction->getOperand(0), row, i));
@@ -72,18 +88,15 @@ void widenAccessGroup(GangBuilder& gang, const AccessGroup& group, const Mask& m
   Value* allAllowed = gang.getTrue();
   for (const AccessGroup::Member& member : group.members) {
     rows = std::max(rows, rowsToTransfer(gang, member.access));
-    if (Value* allowed = splitGuard(*member.access.pointer).allowed)
+    if (Value* allowed = guardOf(gang, member.access))
       allAllowed = gang.both(allAllowed, gang.surelyHolds(allowed, mask));
   }
 
   // Moves the elements from `first` on, of the members in `members`. Gives the vectors of each load in turn.
   const auto move = [&](ArrayRef<AccessGroup::Member> members, unsigned first, unsigned count, Value* allowed) {
-    Transfer transfer{.linear = group.start,
-                      .element = leader.type->getScalarType(),
-                      .count = count,
-                      .mask = gang.merged(mask, rows),
- .allowed = allowed,
-                      .aliasTag = leader.instruction->getMetadata(LLVMContext::MD_tbaa)};
+    Transfer transfer = transferOf(gang, leader, &group);
+    transfer.count = count;
+    transfer.mask = allowedIn(gang, gang.merged(mask, rows), allowed);
     transfer.linear->offsetBytes += first * transfer.element->getScalarSizeInBits() / 8;
 
     const auto forEachElement = [&](function_ref<void(const Access&, unsigned row, unsigned i, unsigned place)> visit) {
@@ -111,7 +124,7 @@ void widenAccessGroup(GangBuilder& gang, const AccessGroup& group, const Mask& m
     Values loaded;
     for (const AccessGroup::Member& member : group.members)
       loaded.append(move(member, member.firstElement, componentsOf(member.access.type).size(),
-                         splitGuard(*member.access.pointer).allowed));
+                         guardOf(gang, member.access)));
     return loaded;
   };
   const Values loaded = gang.choose(

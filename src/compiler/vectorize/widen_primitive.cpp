@@ -18,13 +18,28 @@ void defineBases(GangBuilder& gang, CallInst& call, function_ref<Value*(unsigned
 class TestOperands {
 public:
   TestOperands(GangBuilder& gang, CallInst& test)
-      : gang_(gang), value_(test.getArgOperand(1)), limit_(test.getArgOperand(2)) {
+      : gang_(gang), rows_(gang.rowsOf(&test)), value_(test.getArgOperand(1)), limit_(test.getArgOperand(2)) {
     // No limit is above 2^31, so an index with its top bit set fails however it was extended.
     if (isa<SExtInst, ZExtInst>(value_) && cast<CastInst>(value_)->getSrcTy()->isIntegerTy(32) &&
         gang.kernel.launch.smallMemory) {
       extension_ = cast<CastInst>(value_);
       value_ = extension_->getOperand(0);
     }
+  }
+
+  /// For each row of the Test.
+  Values passed() {
+    Values rows;
+    for (unsigned row = 0; row < rows_; ++row)
+      rows.push_back(passes(row));
+    return rows;
+  }
+
+  Mask failing(const Mask& mask, const Values& passed) {
+    Mask failed;
+    for (unsigned row = 0; row < gang_.rows; ++row)
+      failed.rows.push_back(gang_.both(mask.rows[row], gang_.CreateNot(passed[row % rows_])));
+    return failed;
   }
 
   Value* passes(unsigned row) {
@@ -59,6 +74,7 @@ private:
   }
 
   GangBuilder& gang_;
+  unsigned rows_;
   Value* value_;
   Value* limit_;
   CastInst* extension_ = nullptr;
@@ -67,29 +83,11 @@ private:
 void widenTest(GangBuilder& gang, CallInst& test, const Mask& mask) {
   TestOperands operands(gang, test);
   const unsigned rows = gang.rowsOf(&test);
-  const auto failing = [&](const Values& passed) {
-    Mask failed;
-    for (unsigned row = 0; row < gang.rows; ++row)
-      failed.rows.push_back(gang.both(mask.rows[row], gang.CreateNot(passed[row % rows])));
-    return failed;
-  };
-  const auto eachRow = [&] {
-    Values passed;
-    for (unsigned row = 0; row < rows; ++row)
-      passed.push_back(operands.passes(row));
-    return passed;
-  };
-
-  Value* allPass = operands.rowPasses(0);
-  for (unsigned row = 1; allPass && row < rows; ++row)
-    allPass = gang.CreateAnd(allPass, operands.rowPasses(row));
-  allPass = gang.CreateFreeze(allPass ? allPass : gang.CreateNot(gang.any(failing(eachRow()))));
-
   const bool isScalar = gang.shapes.of(&test).isRowUniform();
   const auto fast = [&] { return Values(rows, isScalar ? gang.getTrue() : gang.splat(gang.getTrue())); };
   const auto slow = [&] {
-    Values passed = eachRow();
-    Value* failed = gang.CreateFreeze(gang.bits(failing(passed)));
+    Values passed = operands.passed();
+    Value* failed = gang.CreateFreeze(gang.bits(operands.failing(mask, passed)));
     Value* lane = gang.firstLane(failed);
     Value* value = operands.valueInLane(lane);
     recordFailure(gang, constantOperand(test, 0), failed, value, gang.inLane(test.getArgOperand(3), lane));
@@ -97,8 +95,8 @@ void widenTest(GangBuilder& gang, CallInst& test, const Mask& mask) {
       row = isScalar ? row : gang.splat(row);
     return passed;
   };
+  Value* allPass = gang.path == GangBuilder::Path::Fast ? gang.getTrue() : gang.surelyHolds(&test, mask);
   Values passed = gang.choose(allPass, GangBuilder::Odds::Certain, fast, slow);
-  gang.defineSureSign(&test, allPass);
   gang.define(&test, isScalar ? Wide{.bases = std::move(passed)} : Wide{.vectors = std::move(passed)});
 }
 
@@ -137,6 +135,16 @@ void widenShuffle(GangBuilder& gang, CallInst& shuffle) {
 }
 
 } // namespace
+
+Value* predictTest(GangBuilder& gang, CallInst& test, const Mask& mask) {
+  TestOperands operands(gang, test);
+  Value* allPass = operands.rowPasses(0);
+  for (unsigned row = 1; allPass && row < gang.rowsOf(&test); ++row)
+    allPass = gang.CreateAnd(allPass, operands.rowPasses(row));
+  allPass = gang.CreateFreeze(allPass ? allPass : gang.CreateNot(gang.any(operands.failing(mask, operands.passed()))));
+  gang.defineSureSign(&test, allPass);
+  return allPass;
+}
 
 Value* firstItem(GangBuilder& gang, unsigned dimension, unsigned row) {
   const GangShape shape = gang.kernel.code.tiling.gang;
