@@ -5,6 +5,7 @@
 #include "compiler/checks/barrier_iterations.hpp"
 #include "compiler/checks/bounds.hpp"
 #include "compiler/checks/fold_tests.hpp"
+#include "compiler/jit/legalize_masks.hpp"
 #include "compiler/jit/run_passes.hpp"
 #include "compiler/jit/target.hpp"
 #include "compiler/library/library.hpp"
@@ -15,6 +16,7 @@
 #include "compiler/prepare/inline_calls.hpp"
 #include "compiler/prepare/place_variables.hpp"
 #include "compiler/prepare/root_addresses.hpp"
+#include "compiler/prepare/sink_loads.hpp"
 #include "compiler/prepare/steer_unrolling.hpp"
 #include "compiler/trace.hpp"
 #include "compiler/vectorize/flow_graph.hpp"
@@ -85,6 +87,7 @@ public:
 
     if (!plain_)
       optimizeEntry();
+    legalizeMasks(function(), kernel_.target);
     lowerVectorMath(*function().getParent(), kernel_.target.machine());
     trace_.step("final", function());
     kernel_.code.object = kernel_.target.emit(*function().getParent());
@@ -159,6 +162,7 @@ private:
 
     if (gang.lanes > 1) {
       apply(Twine("early-cse,dce,") + analysableForm);
+      sinkLoads(function());
       trace_.step("prepared", function());
       vectorize(kernel_);
     } else {

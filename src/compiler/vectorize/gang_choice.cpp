@@ -29,6 +29,7 @@ struct Estimate {
   double vector = 0;      ///< One row.
   double separate = 0;    ///< The part of that which is done a lane at a time.
   double sharedLoads = 0; ///< Vector loads in loops that all rows could share.
+  double doubled = 0;     ///< The part of it which is on 64-bit elements.
   double size = 0;        ///< The instructions of one row, unweighted.
   double pressure = 0;    ///< The most vector registers that a row keeps around an innermost loop.
 };
@@ -107,6 +108,7 @@ private:
     }
     total_.vector += cost * vectorWeight;
     total_.size += size;
+    total_.doubled += type->getScalarSizeInBits() == 64 && !shapes_.of(moved).hasBase() ? cost * vectorWeight : 0;
   }
 
   double accessCost(const Access& access, double weight) {
@@ -222,6 +224,11 @@ GangShape chooseGang(const Kernel& kernel) {
       bestEstimate = estimate;
       bestCost = cost;
     }
+  }
+  // A row of 64-bit elements would be two vectors with one mask, which must be split and joined all the time.
+  if (best.lanes == kernel.target.lanes() && best.lanes > 4 && bestEstimate.doubled > bestEstimate.vector / 2) {
+    best.lanes /= 2;
+    bestEstimate = Estimator(kernel, graph, best).run();
   }
   if (best.lanes > 1)
     chooseRows(kernel, items, bestEstimate, best);

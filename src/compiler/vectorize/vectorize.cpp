@@ -105,15 +105,16 @@ private:
     gang_.when(reached, [&] { buildRegion(&node, mask); });
   }
 
-  /// Sends the work-items of `mask` along an edge. The mask is empty only if the target is a divergent join.
-  void takeEdge(BasicBlock* from, BasicBlock* to, const Mask& mask) {
+  /// Sends the work-items of `taking` along an edge. Phis get a value for all of the block's `mask`: those that do not
+  /// take this edge get another when they take theirs.
+  void takeEdge(BasicBlock* from, BasicBlock* to, const Mask& mask, const Mask& taking) {
     const Arrival arrival = arrivals_.lookup(to);
     if (arrival.reached)
       gang_.CreateStore(gang_.getTrue(), arrival.reached);
-    for (auto [variable, row] : zip_first(arrival.mask, mask.rows))
+    for (auto [variable, row] : zip_first(arrival.mask, taking.rows))
       gang_.CreateStore(gang_.CreateOr(read(variable), gang_.splat(row)), variable);
 
-    const bool blends = static_cast<bool>(shapes_.join(to));
+    const bool blends = shapes_.join(to) && !mask.isFull();
     for (PHINode& phi : to->phis()) {
       Value* incoming = phi.getIncomingValueForBlock(from);
       if (isa<UndefValue>(incoming))
@@ -141,7 +142,7 @@ private:
     }
     blocks_.widen(*node.block, mask);
     if (node.targets.size() == 1)
-      takeEdge(node.block, node.targets.front(), mask);
+      takeEdge(node.block, node.targets.front(), mask, mask);
     else if (node.targets.size() == 2)
       buildBranch(node, *cast<BranchInst>(node.block->getTerminator()), mask);
   }
@@ -152,7 +153,7 @@ private:
       return target && isArm(*target) ? target : nullptr;
     };
     const auto go = [&](unsigned side, const Mask& taking) {
-      takeEdge(node.block, branch.getSuccessor(side), taking);
+      takeEdge(node.block, branch.getSuccessor(side), mask, taking);
       if (const Node* arm = armAt(side))
         buildRegion(arm, taking);
       return Values();
