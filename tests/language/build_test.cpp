@@ -131,6 +131,7 @@ TEST_F(Build, RefusesWhatTheDeviceCannotRun) {
   EXPECT_THAT(errorOf("int g(int); int f(int x) { return g(x); } int g(int x) { return f(x); }" + storing("f(1)")),
               HasSubstr("'f' is recursive"));
   EXPECT_THAT(errorOf("kernel void k() { __asm__(\"nop\"); }"), HasSubstr("inline assembly"));
+  EXPECT_THAT(errorOf("__asm__(\"nop\"); kernel void k() {}"), HasSubstr("inline assembly"));
   EXPECT_THAT(errorOf("kernel void k() { int a[1L << 32]; a[0] = 1; }"), HasSubstr("bytes of private variables"));
   EXPECT_THAT(errorOf("constant int t[1L << 32] = {1};" + storing("t[*out]")), HasSubstr("the constant 't' has"));
   EXPECT_THAT(errorOf("kernel void k(read_only pipe int p) { int x; read_pipe(p, &x); }", "-cl-std=CL2.0"),

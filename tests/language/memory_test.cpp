@@ -32,6 +32,18 @@ TEST(Memory, SwizzlesReadBeforeTheyWrite) {
               ElementsAre(2, 1, 3, 4, 4, 3, 30, 2));
 }
 
+TEST(Memory, ALiteralMayRearrangeTheVectorThatItIsStoredIn) {
+  EXPECT_THAT(run(R"(kernel void k(global int4* out) {
+      local int4 shared;
+      shared = (int4)(1, 2, 3, 4);
+      *out = shared * 10;
+      shared = (int4)(shared.yx, out->xy);
+      *out = shared;
+    })",
+                  4),
+              ElementsAre(2, 1, 10, 20));
+}
+
 TEST(Memory, VectorAccessesTouchOnlyTheirElements) {
   EXPECT_THAT(run<std::uint16_t>(R"(kernel void k(global ushort* out) {
       vstore3((ushort3)(1, 2, 3), 0, out + 1);

@@ -121,6 +121,8 @@ llvm::Error measureKernel(llvm::Function& function, CallChecker& calls, KernelIn
 } // namespace
 
 llvm::Error finishExecutable(llvm::Module& code, Module& module) {
+  if (!code.getModuleInlineAsm().empty())
+    return llvm::createStringError("error: this device cannot run inline assembly");
   removeKernelStubs(code);
   for (llvm::GlobalAlias& alias : llvm::make_early_inc_range(code.aliases())) {
     alias.replaceAllUsesWith(alias.getAliasee());

@@ -59,8 +59,12 @@ void defineInlineFunctions(llvm::Module& code) {
       function.setLinkage(llvm::GlobalValue::WeakODRLinkage);
 }
 
-bool dependsOnSurroundings(llvm::StringRef text) {
-  return text.contains("__TIME") || text.contains("__DATE__") || text.contains("__has_include");
+bool dependsOnSurroundings(const CompileRequest& request) {
+  const auto asks = [](llvm::StringRef text) {
+    return text.contains("__TIME") || text.contains("__DATE__") || text.contains("__has_include");
+  };
+  return asks(request.source) || asks(request.options) ||
+         llvm::any_of(request.headers, [&](const SourceFile& header) { return asks(header.text); });
 }
 
 void compile(const CompileRequest& request, CompileOptions options, BuildResult& result) {
@@ -85,9 +89,7 @@ void compile(const CompileRequest& request, CompileOptions options, BuildResult&
   for (KernelInfo& kernel : translation.kernels)
     kernel.uniformGroupsOnly = options.uniformGroups || options.languageVersion < 200;
 
-  result.cacheable =
-      !translation.readDisk && !dependsOnSurroundings(request.options) &&
-      llvm::none_of(translation.sources, [](const SourceFile& file) { return dependsOnSurroundings(file.text); });
+  result.cacheable = !translation.readDisk && !dependsOnSurroundings(request);
   result.module = {.kernels = std::move(translation.kernels),
                    .sources = std::move(translation.sources),
                    .hasParameterInfo = options.parameterInfo};

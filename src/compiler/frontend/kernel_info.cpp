@@ -25,6 +25,13 @@ ParameterKind kindOf(clang::QualType type) {
   return type->isPointerType() ? ParameterKind::Pointer : ParameterKind::Value;
 }
 
+/// With its typedef resolved, Clang spells `float3*` as `float __attribute__((ext_vector_type(3)))*`.
+std::string spellVector(llvm::StringRef type) {
+  const auto [element, rest] = type.split(" __attribute__((ext_vector_type(");
+  const auto [width, stars] = rest.split(")))");
+  return (element + width + stars).str();
+}
+
 /// Clang's metadata already spells types and qualifiers as `clGetKernelArgInfo` must.
 Parameter describeParameter(const clang::ParmVarDecl& declaration, const llvm::Function& function) {
   const unsigned index = declaration.getFunctionScopeIndex();
@@ -37,7 +44,7 @@ Parameter describeParameter(const clang::ParmVarDecl& declaration, const llvm::F
   return {
       .name = declaration.getNameAsString(),
       .typeName = text("kernel_arg_type").str(),
-      .baseTypeName = text("kernel_arg_base_type").str(),
+      .baseTypeName = spellVector(text("kernel_arg_base_type")),
       .kind = kindOf(type),
       .space = static_cast<AddressSpace>(integerAt(*function.getMetadata("kernel_arg_addr_space"), index)),
       .access = llvm::StringSwitch<ImageAccess>(text("kernel_arg_access_qual"))

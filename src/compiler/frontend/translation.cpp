@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/clang_arguments.hpp"
 #include "compiler/frontend/kernel_info.hpp"
+#include "compiler/frontend/quotable_sources.hpp"
 #include "compiler/frontend/source_limits.hpp"
 #include "compiler/frontend/source_text.hpp"
 #include "compiler/library/built_ins.hpp"
@@ -109,21 +110,6 @@ private:
   UserFunctions& functions_;
 };
 
-std::vector<SourceFile> userSources(const clang::SourceManager& sources) {
-  std::vector<SourceFile> files;
-  llvm::StringSet<> seen;
-  for (unsigned i = 0; i < sources.local_sloc_entry_size(); ++i) {
-    const clang::SrcMgr::SLocEntry& entry = sources.getLocalSLocEntry(i);
-    if (!entry.isFile() || !entry.getFile().getContentCache().OrigEntry)
-      continue;
-    const llvm::StringRef name = entry.getFile().getName();
-    const auto text = entry.getFile().getContentCache().getBufferDataIfLoaded();
-    if (text && !name.starts_with(builtInHeaderDirectory) && seen.insert(name).second)
-      files.push_back({name.str(), text->str()});
-  }
-  return files;
-}
-
 class TranslateAction : public clang::ASTFrontendAction {
 public:
   TranslateAction(llvm::LLVMContext& context, Translation& result) : context_(context), result_(result) {}
@@ -153,7 +139,7 @@ private:
     for (const clang::FunctionDecl* overload : functions_.overloadsOfBuiltIns)
       if (llvm::Function* function = codeOf(overload))
         function->addFnAttr(llvm::Attribute::NoBuiltin);
-    result_.sources = userSources(getCompilerInstance().getSourceManager());
+    result_.sources = quotableSources(getCompilerInstance().getSourceManager());
     result_.code = generator_->ReleaseModule();
   }
 

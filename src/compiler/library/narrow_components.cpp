@@ -44,68 +44,83 @@ private:
   int count_;
 };
 
-/// The store that puts `update` back where `load` read, if that is all it is for.
-llvm::StoreInst* findWriteBack(LoadInst& load, llvm::Instruction& update) {
-  auto* store = update.hasOneUse() ? dyn_cast<llvm::StoreInst>(update.user_back()) : nullptr;
-  const bool matches = store && store->getPointerOperand() == load.getPointerOperand() &&
-                       update.getType() == load.getType() && store == update.getNextNode();
-  return matches ? store : nullptr;
+/// Whether `update` is its first operand with some components replaced, and the others where they were.
+bool replacesComponents(const llvm::Instruction& update, int count) {
+  const auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(&update);
+  if (!shuffle)
+    return llvm::isa<llvm::InsertElementInst>(update);
+  return llvm::all_of(llvm::enumerate(shuffle->getShuffleMask()), [&](const auto& source) {
+    return source.value() >= count || source.value() == static_cast<int>(source.index());
+  });
 }
 
-bool narrowWrite(LoadInst& load, llvm::Instruction& update) {
-  llvm::StoreInst* store = findWriteBack(load, update);
-  if (!store)
-    return false;
+bool narrowWrite(LoadInst& load) {
   const Components components(load);
+  llvm::Instruction* update = load.hasOneUse() ? load.user_back() : nullptr;
+  if (!update || !update->hasOneUse() || update->getOperand(0) != &load || update->getType() != load.getType() ||
+      !replacesComponents(*update, components.count()))
+    return false;
+  auto* store = dyn_cast<llvm::StoreInst>(update->user_back());
+  if (store != update->getNextNode() || store->getPointerOperand() != load.getPointerOperand())
+    return false;
+
   Builder builder(store);
-  if (llvm::isa<llvm::InsertElementInst>(update)) {
-    components.store(builder, update.getOperand(2), update.getOperand(1));
+  if (const auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(update)) {
+    for (const auto [index, source] : llvm::enumerate(shuffle->getShuffleMask()))
+      if (source >= components.count())
+        components.store(builder, builder.getInt64(index),
+                         builder.CreateExtractElement(shuffle->getOperand(1), source - components.count()));
   } else {
-    const llvm::ArrayRef<int> mask = llvm::cast<llvm::ShuffleVectorInst>(update).getShuffleMask();
-    for (int i = 0; i < components.count(); ++i)
-      if (mask[i] >= components.count())
-        components.store(builder, builder.getInt64(i),
-                         builder.CreateExtractElement(update.getOperand(1), mask[i] - components.count()));
+    components.store(builder, update->getOperand(2), update->getOperand(1));
   }
   store->eraseFromParent();
+  update->eraseFromParent();
   return true;
 }
 
-bool narrowSwizzle(LoadInst& load, llvm::ShuffleVectorInst& swizzle) {
+/// `v[i]`, unless `i` is computed after the load.
+bool narrowSubscript(LoadInst& load) {
+  auto* extract = load.hasOneUse() ? dyn_cast<llvm::ExtractElementInst>(load.user_back()) : nullptr;
+  if (!extract || extract != load.getNextNode())
+    return false;
+  Builder builder(&load);
+  extract->replaceAllUsesWith(Components(load).load(builder, extract->getIndexOperand()));
+  extract->eraseFromParent();
+  return true;
+}
+
+llvm::APInt usedComponents(const llvm::Use& use, int count) {
+  const auto* extract = dyn_cast<llvm::ExtractElementInst>(use.getUser());
+  if (const auto* index = extract ? dyn_cast<llvm::ConstantInt>(extract->getIndexOperand()) : nullptr;
+      index && index->getValue().ult(count))
+    return llvm::APInt::getOneBitSet(count, index->getZExtValue());
+
+  const auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(use.getUser());
+  if (!shuffle)
+    return llvm::APInt::getAllOnes(count);
+  llvm::APInt used(count, 0);
+  for (const int source : shuffle->getShuffleMask())
+    if (source >= 0 && source / count == static_cast<int>(use.getOperandNo()))
+      used.setBit(source % count);
+  return used;
+}
+
+bool narrowSwizzles(LoadInst& load) {
   const Components components(load);
-  const llvm::ArrayRef<int> mask = swizzle.getShuffleMask();
-  const auto isRead = [&](int index) { return llvm::is_contained(mask, index); };
+  llvm::APInt used(components.count(), 0);
+  for (const llvm::Use& use : load.uses())
+    used |= usedComponents(use, components.count());
   // A whole three-component vector is read as four and then cut, under this name. That is no swizzle.
-  if (llvm::all_of(llvm::seq(components.count()), isRead) || load.getName().starts_with("loadVec"))
+  if (used.isAllOnes() || used.isZero() || load.getName().starts_with("loadVec"))
     return false;
 
   Builder builder(&load);
-  Value* result = llvm::PoisonValue::get(swizzle.getType());
-  for (const auto [position, index] : llvm::enumerate(mask))
-    if (index >= 0 && index < components.count())
-      result = builder.CreateInsertElement(result, components.load(builder, builder.getInt64(index)), position);
-  swizzle.replaceAllUsesWith(result);
+  Value* vector = llvm::Constant::getNullValue(load.getType());
+  for (int index = 0; index < components.count(); ++index)
+    if (used[index])
+      vector = builder.CreateInsertElement(vector, components.load(builder, builder.getInt64(index)), index);
+  load.replaceAllUsesWith(vector);
   return true;
-}
-
-bool narrowRead(LoadInst& load, llvm::ExtractElementInst& extract) {
-  // The index of `v[i]` may be computed after the load, and even change the vector.
-  if (!llvm::isa<llvm::Constant>(extract.getIndexOperand()) && load.getNextNode() != &extract)
-    return false;
-  Builder builder(&load);
-  extract.replaceAllUsesWith(Components(load).load(builder, extract.getIndexOperand()));
-  return true;
-}
-
-bool narrow(LoadInst& load, llvm::Instruction& user) {
-  if (user.getOperand(0) != &load)
-    return false;
-  if (auto* extract = dyn_cast<llvm::ExtractElementInst>(&user))
-    return narrowRead(load, *extract);
-  auto* shuffle = dyn_cast<llvm::ShuffleVectorInst>(&user);
-  if (shuffle && llvm::isa<llvm::UndefValue>(shuffle->getOperand(1)))
-    return narrowSwizzle(load, *shuffle);
-  return (shuffle || llvm::isa<llvm::InsertElementInst>(user)) && narrowWrite(load, user);
 }
 
 } // namespace
@@ -113,16 +128,13 @@ bool narrow(LoadInst& load, llvm::Instruction& user) {
 void narrowComponentAccesses(llvm::Function& function) {
   std::vector<LoadInst*> loads;
   for (llvm::Instruction& instruction : llvm::instructions(function))
-    if (auto* load = dyn_cast<LoadInst>(&instruction); load && load->getType()->isVectorTy() && load->hasOneUse() &&
-                                                       !llvm::isa<llvm::AllocaInst>(load->getPointerOperand()))
+    if (auto* load = dyn_cast<LoadInst>(&instruction);
+        load && load->getType()->isVectorTy() && !llvm::isa<llvm::AllocaInst>(load->getPointerOperand()))
       loads.push_back(load);
 
-  for (LoadInst* load : loads) {
-    if (llvm::Instruction* user = load->user_back(); narrow(*load, *user)) {
-      user->eraseFromParent();
+  for (LoadInst* load : loads)
+    if (narrowWrite(*load) || narrowSubscript(*load) || narrowSwizzles(*load))
       load->eraseFromParent();
-    }
-  }
 }
 
 } // namespace clarify::compiler
