@@ -6,13 +6,16 @@ from pathlib import Path
 import pytest
 
 PIGLIT = next(Path("/usr/lib").glob("*/piglit"))
-PIGLIT_API = ["create-buffer", "create-context", "create-kernel", "create-program-with-binary", "enqueue-copy-buffer",
+PIGLIT_API = ["create-buffer", "create-context", "create-kernel", "create-program-with-source", "enqueue-copy-buffer",
               "enqueue-copy-buffer-rect", "enqueue-fill-buffer", "enqueue-map-buffer", "enqueue-read_write-buffer",
               "get-event-info", "get-kernel-arg-info", "get-mem-object-info", "link-program", "set-kernel-arg"]
-PIGLIT_KERNELS = ["calls-struct", "constant-load", "for-loop", "get-global-id", "global-offset", "i32-stack-array",
-                  "image-read-2d", "local-memory", "program-scope-arrays", "pyrit-wpa-psk", "switch-case",
-                  "vector-conversion"]
+PIGLIT_KERNELS = ["calls-struct", "for-loop", "get-global-id", "global-offset", "i32-stack-array", "image-read-2d",
+                  "local-memory", "program-scope-arrays", "switch-case", "vector-conversion"]
 PIGLIT_PASS = 'PIGLIT: {"result": "pass" }'
+
+
+def piglit_kernel(name):
+    return PIGLIT / "bin/cl-program-tester", PIGLIT / f"tests/cl/program/execute/{name}.cl"
 
 
 def test_clinfo_gets_an_answer_to_every_query(workspace):
@@ -46,6 +49,16 @@ def test_piglit_api(workspace, name):
 
 @pytest.mark.parametrize("name", PIGLIT_KERNELS)
 def test_piglit_kernels(workspace, name):
-    run = workspace.clarify(PIGLIT / "bin/cl-program-tester", PIGLIT / f"tests/cl/program/execute/{name}.cl")
+    run = workspace.clarify(*piglit_kernel(name))
     run.assert_clean()
     assert PIGLIT_PASS in run.stdout
+
+
+@pytest.mark.parametrize("name, access", [
+    ("constant-load", "out[0]"),  # An int2 stored in a buffer of one int.
+    ("pyrit-wpa-psk", "outbuffer[idx].pmk2"),  # A struct of 40 bytes in a buffer of 32.
+])
+def test_the_real_overruns_in_piglit_are_found(workspace, name, access):
+    [finding] = workspace.clarify(*piglit_kernel(name)).faults
+    assert finding["check"] == "out-of-bounds"
+    assert access in finding["locations"][0]["text"]
