@@ -134,7 +134,7 @@ cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info nam
     if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
       require(size % sizeof(void*) == 0, CL_INVALID_VALUE, "param_value_size {} is not that of whole pointers", size);
       const auto* pointers = static_cast<const void* const*>(value);
-      return kernel->setIndirectPointers({pointers, pointers + size / sizeof(void*)});
+      return kernel->setIndirectPointers(std::vector(pointers, pointers + size / sizeof(void*)));
     }
     require(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_INVALID_VALUE,
             "param_name {:#x} is not one of the CL_KERNEL_EXEC_INFO_* values", name);
