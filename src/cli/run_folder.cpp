@@ -74,6 +74,9 @@ void RunFolder::enter(const report::Settings& settings) const {
   setVariable(report::journalVariable, path_ / "journals");
   setVariable("CLARIFY_CHECKS", listChecks(settings.checks));
   setVariable("CLARIFY_ANY_DEVICE_TYPE", "1");
+  // Our layer would take calls past any of the user's own.
+  if (!settings.checks.empty())
+    setenv("OPENCL_LAYERS", platform.c_str(), /*overwrite=*/0);
   if (std::any_of(heapChecks.begin(), heapChecks.end(), [&](Check check) { return settings.checks.has(check); }))
     preloadHeapMap(path_);
 }

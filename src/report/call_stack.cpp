@@ -62,6 +62,10 @@ struct Trace {
   std::array<Return, maxFrames> returns;
   std::size_t depth;
 
+  std::uintptr_t stackPointerOf(std::size_t index) const {
+    return reinterpret_cast<std::uintptr_t>(returns[index].slot + 1);
+  }
+
   [[gnu::no_sanitize("address", "thread")]] bool isOnStack() const {
     for (std::size_t index = 0; index < depth; ++index)
       if (*returns[index].slot != returns[index].address)
@@ -89,10 +93,16 @@ bool isPlumbing(const Frame& frame) {
   return name.starts_with("libclarify") || name.starts_with("libOpenCL.so");
 }
 
-void appendCallers(const Trace& trace, std::size_t first, CallStack& stack) {
-  for (std::size_t index = first; index < trace.depth; ++index)
-    if (auto frame = frameAt(trace.returns[index].address - 1); frame && !isPlumbing(*frame))
+/// Returns the stack pointer of the first frame that it appends, or 0.
+std::uintptr_t appendCallers(const Trace& trace, std::size_t first, CallStack& stack) {
+  std::uintptr_t stackPointer = 0;
+  for (std::size_t index = first; index < trace.depth; ++index) {
+    if (auto frame = frameAt(trace.returns[index].address - 1); frame && !isPlumbing(*frame)) {
       stack.push_back(std::move(*frame));
+      stackPointer = stackPointer != 0 ? stackPointer : trace.stackPointerOf(index);
+    }
+  }
+  return stackPointer;
 }
 
 struct NativeSite {
@@ -100,6 +110,7 @@ struct NativeSite {
   Trace trace;
   CallSite site;
   bool fromPyOpenCl;
+  std::uintptr_t programStackPointer;
 };
 
 /// The stacks that this thread has been seen with. It is never destroyed before the thread's last OpenCL call, which
@@ -144,7 +155,7 @@ private:
 NativeSite unwindNativeSite(const void* stackPointer) {
   NativeSite native{.stackPointer = stackPointer, .trace = unwind()};
   CallStack stack;
-  appendCallers(native.trace, 0, stack);
+  native.programStackPointer = appendCallers(native.trace, 0, stack);
   native.fromPyOpenCl = !stack.empty() && stack.front().path.find("/pyopencl/") != std::string::npos;
   native.site = siteTable().intern(std::move(stack));
 
@@ -205,12 +216,15 @@ CallSite siteOfCall(std::uintptr_t returnAddress) {
   return frame ? siteTable().intern({std::move(*frame)}) : CallSite::Unknown;
 }
 
+std::uintptr_t programStackPointer() { return RecentSites::ofThisThread().latest()->programStackPointer; }
+
 std::optional<LiveFrame> liveFrameAround(std::uintptr_t address) {
   const NativeSite* site = RecentSites::ofThisThread().latest();
   for (std::size_t index = 0; site != nullptr && index + 1 < site->trace.depth; ++index) {
-    auto endOf = [&](std::size_t call) { return reinterpret_cast<std::uintptr_t>(site->trace.returns[call].slot + 1); };
-    if (endOf(index) <= address && address < endOf(index + 1))
-      return LiveFrame{site->trace.returns[index].address, endOf(index), endOf(index + 1)};
+    const Trace& trace = site->trace;
+    LiveFrame frame{trace.returns[index].address, trace.stackPointerOf(index), trace.stackPointerOf(index + 1)};
+    if (frame.bottom <= address && address < frame.top)
+      return frame;
   }
   return std::nullopt;
 }

@@ -43,6 +43,9 @@ struct LiveFrame {
   std::uintptr_t top; ///< Just past its own return address.
 };
 
+/// The program's stack pointer at this thread's last `captureCallSite`.
+std::uintptr_t programStackPointer();
+
 /// Among the frames of this thread's last `captureCallSite`, whose call must still be in progress.
 std::optional<LiveFrame> liveFrameAround(std::uintptr_t address);
 

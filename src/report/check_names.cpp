@@ -48,6 +48,16 @@ constexpr CheckSet available = {
     Check::BarrierDivergence,
     // Host checks
     Check::ApiError,
+    Check::HostPointer,
+    Check::HostMemory,
+    Check::TransferInFlight,
+    Check::UnorderedCommands,
+    Check::Mapping,
+    Check::UnwrittenRead,
+    Check::ObjectLifetime,
+    Check::ArgumentMismatch,
+    Check::Deadlock,
+    Check::Leak,
 };
 
 void applyItem(std::string_view item, CheckSet& checks) {

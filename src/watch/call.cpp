@@ -5,31 +5,37 @@
 #include "watch/checks/object_lifetime.hpp"
 #include "watch/host/tripwire.hpp"
 
+#include <utility>
+
 namespace clarify::watch {
 namespace {
 
-thread_local unsigned callsInProgress = 0;
+thread_local const Call* innermost = nullptr;
 const Driver* defaultDriver = nullptr;
 
 } // namespace
 
-Call::Call(std::string_view function, Purpose purpose) : function_(function), purpose_(purpose) {
-  ++callsInProgress;
-  if (purpose != Purpose::Query)
+Call::Call(std::string_view function, Purpose purpose)
+    : outer_(std::exchange(innermost, this)), function_(function), purpose_(purpose) {
+  if (purpose != Purpose::Query) {
     siteForDriver_.emplace(site_.emplace(report::captureCallSite()));
+    stackPointer_ = report::programStackPointer();
+  }
   lock_.emplace();
 }
 
 Call::~Call() {
   subject_.reset();
   failure_.reset();
-  if (callsInProgress == 1)
+  if (outer_ == nullptr)
     Tripwire::onReturnToProgram();
   lock_.reset();
-  --callsInProgress;
+  innermost = outer_;
 }
 
-bool Call::inProgress() { return callsInProgress != 0; }
+bool Call::inProgress() { return innermost != nullptr; }
+
+std::uint64_t Call::stackPointer() { return inProgress() ? innermost->stackPointer_ : 0; }
 
 report::CallSite Call::site() {
   if (!site_) {

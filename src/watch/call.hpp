@@ -40,6 +40,9 @@ public:
   /// Whether this thread is inside a call, where it is the driver that touches memory rather than the program.
   static bool inProgress();
 
+  /// The program's stack pointer at the innermost call of this thread, or a little less; 0 outside any.
+  static std::uint64_t stackPointer();
+
   std::string_view function() const { return function_; }
   Purpose purpose() const { return purpose_; }
   /// In a query, the first use gives up the lock for a moment.
@@ -118,6 +121,8 @@ private:
   void noteMissing(Kind kind);
   void refuse(cl_int code);
 
+  const Call* outer_;
+  std::uint64_t stackPointer_ = addressOf(this);
   std::string_view function_;
   Purpose purpose_;
   std::optional<report::CallSite> site_;

@@ -28,8 +28,7 @@ bool isStruct(const compiler::Parameter& parameter) {
   constexpr std::array scalars = {"char",  "uchar", "short", "ushort", "int",  "uint", "long",
                                   "ulong", "half",  "float", "double", "bool", "void"};
   std::string_view type = parameter.baseTypeName;
-  std::size_t attribute = type.find(" __attribute__");
-  type = type.substr(0, attribute != type.npos ? attribute : type.find_last_not_of("* 0123456789") + 1);
+  type = type.substr(0, type.find_last_not_of("* 0123456789") + 1);
   return std::find(scalars.begin(), scalars.end(), type) == scalars.end() && !type.starts_with("atomic_") &&
          !type.starts_with("_Atomic");
 }

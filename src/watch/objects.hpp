@@ -69,8 +69,8 @@ struct Kernel : Object {
 bool isStruct(const compiler::Parameter& parameter);
 
 struct Event : Object {
-  Clock clock; ///< Its command, or itself if it is a user event.
-  bool isUserEvent = false;
+  Clock clock;                      ///< Its command, or itself if it is a user event.
+  std::shared_ptr<Chain> userEvent; ///< Null for the event of a command.
 
   struct Polling {
     std::uint64_t commandNumber = 0;

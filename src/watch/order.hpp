@@ -22,6 +22,7 @@ struct Chain {
   report::CallSite created = report::CallSite::Unknown;
   std::function<void()> fail; ///< Gives it an error status.
   bool abandoned = false;     ///< The program has no handle left to set it with.
+  bool failed = false;        ///< By us, to end a deadlock.
 };
 
 /// A command. One without a chain was finished when its call returned.

@@ -41,7 +41,7 @@ private:
     else if (const auto* call = dyn_cast<CallInst>(user))
       visitCall(*call, use.getOperandNo());
     else
-      lost_ |= !isa<ICmpInst>(user);
+      lost_ |= !isa<ICmpInst>(user) || isa<Constant>(user->getOperand(1));
   }
 
   /// A pointer variable may hold other pointers at other times, whose uses are then counted too.

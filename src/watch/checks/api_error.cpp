@@ -17,6 +17,7 @@ struct FailedCall {
   report::Finding note;
   std::string_view function;
   bool settled = false;                ///< Made good by the program, or already explained.
+  std::uint64_t progress = 0;          ///< How many calls had made progress before it.
   std::vector<const Storage*> objects; ///< Of a launch. Only compared.
   Region hostTarget;                   ///< Of a read.
   Tripwire onHostTarget;
@@ -28,6 +29,8 @@ namespace api_error {
 namespace {
 
 constexpr std::size_t maxFailedCommands = 64;
+/// A null handle is put down to a failed creation only within this many calls of it.
+constexpr std::uint64_t nullHandleCalls = 32;
 
 struct State {
   /// The failure that the program would be giving up on, if it failed now.
@@ -35,6 +38,7 @@ struct State {
   bool lastWasQuery = false;
   bool explained = false;
   bool hasLaunched = false;
+  std::uint64_t progress = 0;
   std::array<std::shared_ptr<FailedCall>, kindCount> failedCreations;
   std::deque<std::shared_ptr<FailedCall>> failedCommands;
 };
@@ -108,6 +112,7 @@ std::shared_ptr<FailedCall> onFailure(Call& call) {
   auto [sentence, advice] = call.driver().explainFailure();
   auto failure = std::make_shared<FailedCall>();
   failure->function = call.function();
+  failure->progress = state.progress;
   failure->note = {.check = Check::ApiError,
                    .severity = Severity::Note,
                    .message = fmt::format("{} failed with {}{}{}", call.function(), errorName(call.status()),
@@ -137,8 +142,9 @@ void onSuccess(const Call& call) {
   if (!isProgress)
     return;
   state.explained = false;
+  ++state.progress;
   for (std::shared_ptr<FailedCall>& failure : state.failedCreations)
-    if (failure && failure->function == call.function() && failure->site() == report::knownCallSite())
+    if (failure && (failure->site() == report::knownCallSite() || state.progress > failure->progress + nullHandleCalls))
       failure.reset();
 }
 

@@ -39,10 +39,11 @@ void endWait(const Wait& wait, const std::shared_ptr<Chain>& userEvent) {
             .detail = userEvent->abandoned ? "the event was released without being set"
                                            : "every thread of the program is waiting",
             .advice = "call clSetUserEventStatus before this call, or from another thread",
-            .locations = {at("waits", wait.site, "this would never return, so it was made to fail"),
+            .locations = {at("waits", wait.site, "this would never return, so the event was given an error status"),
                           at("created", userEvent->created, "the user event")}});
   api_error::onExplainedFailure();
   userEvent->finished = userEvent->issued;
+  userEvent->failed = true;
   Unlock unlock;
   userEvent->fail();
 }
@@ -95,11 +96,10 @@ std::shared_ptr<void> watchWait(Call& call, const Clock& clock) {
 }
 
 bool onLastRelease(const Event& event) {
-  std::shared_ptr<Chain> userEvent = event.isUserEvent ? event.clock.unsetUserEvent() : nullptr;
-  // Two of the references are the event's clock and this function's.
-  if (!userEvent || userEvent.use_count() <= 2 || !isOn(Check::Deadlock))
+  // The event itself holds two references to its chain. Any other is from a command that waits for it.
+  if (event.userEvent.use_count() <= 2 || event.clock.finished() || !isOn(Check::Deadlock))
     return false;
-  userEvent->abandoned = true;
+  event.userEvent->abandoned = true;
   return true;
 }
 

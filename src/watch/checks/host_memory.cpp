@@ -40,7 +40,7 @@ bool liesInLiveArray(Call& call, const Region& bytes) {
   std::optional<Variable> array;
   CallSite allocated = CallSite::Unknown;
   if (isOnThisStack(bytes.start())) {
-    if (isBelowStackPointer(bytes.start(), &call))
+    if (isOutOfScope(bytes.start()))
       return reportDead(call, "belonged to a function that has returned"), false;
     array = stackVariableAt(bytes.start());
   } else if (std::shared_ptr<Storage> block = svmBlockAt(bytes.start())) {
@@ -59,7 +59,7 @@ bool liesInLiveArray(Call& call, const Region& bytes) {
   if (array && bytes.end() > array->bytes.end())
     return reportOverrun(call, bytes, *array, allocated), false;
   // The gaps of a rectangle need not exist.
-  if (!array && bytes.rowCount() == 1 && !isMapped(bytes))
+  if (!array && bytes.rowCount() == 1 && !exists(bytes))
     return reportDead(call, "does not exist, or not to its end"), false;
   return true;
 }
@@ -69,7 +69,7 @@ bool liesInLiveArray(Call& call, const Region& bytes) {
 bool isSafeToUse(Call& call, const Region& bytes, bool willBeWritten) {
   if (bytes.empty() || !isOn(Check::HostMemory) || heap::surelyHolds(bytes) || liesInLiveArray(call, bytes))
     return true;
-  return !willBeWritten && isMapped(bytes);
+  return !willBeWritten && exists(bytes);
 }
 
 void vet(Command& command) {

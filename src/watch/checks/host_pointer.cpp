@@ -6,7 +6,6 @@
 #include "watch/host/address_space.hpp"
 #include "watch/host/fingerprint.hpp"
 #include "watch/host/tripwire.hpp"
-#include "watch/host/variables.hpp"
 
 #include <fmt/core.h>
 
@@ -63,6 +62,8 @@ Loan::~Loan() { loans.erase(listed); }
 namespace host_pointer {
 namespace {
 
+constexpr std::uint64_t mostHashedBytes = 64 << 20;
+
 constexpr const char* copyAdvice = "keep the memory until the object is released and its commands have finished, or "
                                    "create the object with CL_MEM_COPY_HOST_PTR instead";
 constexpr const char* changeAdvice =
@@ -116,7 +117,7 @@ void watchLoan(Loan& loan, CallSite site) {
     return loan.wire.disarm();
   }
   if (!loan.contents && loan.writers.finished())
-    loan.contents.emplace(loan.host, fingerprints.spend(site));
+    loan.contents.emplace(loan.host, fingerprints.spend(site) ? mostHashedBytes : Fingerprint::glanceBytes);
   bool hearsReads = loan.unfetched.has_value();
   if (loan.wire.isArmed() && loan.wireHearsReads == hearsReads)
     return;
@@ -138,11 +139,10 @@ void vetMemory(const Command& command, Loan& loan) {
   report::Location use = at("used", command.call.site(), "the object is still used here");
   if (loan.freedAt)
     return reportFault(loan, "has been freed", copyAdvice, {at("freed", *loan.freedAt), use});
-  bool isOutOfScope = isBelowStackPointer(loan.host.start(), &command.call);
-  if (isOutOfScope || (!heap::surelyHolds(loan.host) && !isStatic(loan.host.start()) && !isMapped(loan.host))) {
+  bool hasReturned = isOutOfScope(loan.host.start());
+  if (hasReturned || (!isStatic(loan.host.start()) && !exists(loan.host))) {
     loan.judged = true;
-    reportFault(loan, isOutOfScope ? "belonged to a function that has returned" : "no longer exists", copyAdvice,
-                {use});
+    reportFault(loan, hasReturned ? "belonged to a function that has returned" : "no longer exists", copyAdvice, {use});
     throw Refusal{CL_INVALID_MEM_OBJECT};
   }
 }
@@ -177,6 +177,13 @@ void onDestroyed(Loan& loan) {
   loan.judged = false;
   loan.wire.disarm();
   loan.users = {};
+}
+
+void forgetAll() {
+  for (auto& [start, loan] : loans) {
+    loan->judged = false;
+    loan->users = {};
+  }
 }
 
 bool isLent(const Region& host) {
@@ -215,7 +222,9 @@ void record(const Command& command) {
       recordSharing(command, access, *loan);
 
     loan->lastUse = command.call.site();
-    loan->users.add(command.stamp);
+    // Programs commonly unmap, release and free without waiting, and lose nothing by it.
+    if (command.type != Command::Type::Unmap)
+      loan->users.add(command.stamp);
     loan->heldBack |= command.isHeldBack();
     loan->wasWritten |= deviceWrites;
     loan->wasUploaded |= isOwn && access.writes;

@@ -12,6 +12,7 @@ namespace clarify::watch::host_pointer {
 void onLent(Storage& storage, const Region& host);
 /// The driver has said that the object is gone.
 void onDestroyed(Loan& loan);
+void forgetAll();
 bool isLent(const Region& host);
 
 void vet(Command& command);

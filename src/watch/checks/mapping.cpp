@@ -96,7 +96,7 @@ void stopComparing(Mapping& mapping) {
 
 void watchReadOnly(Mapping& mapping) {
   bool thorough = inspections.spend(mapping.site);
-  mapping.contents.emplace(mapping.host, thorough);
+  mapping.contents.emplace(mapping.host, thorough ? Fingerprint::lookBytes(mapping.host) : Fingerprint::glanceBytes);
   if (thorough)
     mapping.wire.arm(mapping.host, Tripwire::Trigger::Write, Tripwire::Importance::Locating,
                      [&mapping](const Tripwire::Touch& touch) {

@@ -35,12 +35,12 @@ struct Transfer {
 [[clang::no_destroy]] Budget inspections;
 
 /// `deed` completes "host memory is ...".
-void reportFault(Transfer& transfer, const char* deed, CallSite site, CallSite noticed = CallSite::Unknown) {
+void reportFault(Transfer& transfer, const char* deed, CallSite site) {
   std::vector<report::Location> places = {at("enqueued", transfer.site, "this does not block")};
   if (site != CallSite::Unknown)
     places.push_back(at("touched", site, "nothing has waited for it yet"));
   else
-    places.push_back(at("noticed", noticed, "it had changed by here"));
+    places.push_back(at("noticed", report::knownCallSite(), "it had happened by here"));
   complain(
       {.check = Check::TransferInFlight,
        .message = fmt::format("host memory is {} while a non-blocking {} may still be {} it", deed, transfer.function,
@@ -53,18 +53,15 @@ void reportFault(Transfer& transfer, const char* deed, CallSite site, CallSite n
 }
 
 void compareSource(Transfer& transfer) {
-  if (!transfer.source || !transfer.source->hasChanged())
-    return;
-  const int live = 0;
-  bool isGone = isBelowStackPointer(transfer.bytes.start(), &live);
-  reportFault(transfer, isGone ? "out of scope" : "changed", isGone ? CallSite::Unknown : transfer.changedAt,
-              report::knownCallSite());
+  if (transfer.source && transfer.source->hasChanged())
+    reportFault(transfer, "changed", transfer.changedAt);
 }
 
 void watchTransfer(Transfer& transfer, bool thorough) {
   heap::watchBlock(transfer.bytes.start());
   if (!transfer.fillsHost)
-    transfer.source.emplace(transfer.bytes, thorough);
+    transfer.source.emplace(transfer.bytes,
+                            thorough ? Fingerprint::lookBytes(transfer.bytes) : Fingerprint::glanceBytes);
   if (thorough && transfer.fillsHost)
     transfer.wire.arm(transfer.bytes, Tripwire::Trigger::Any, Tripwire::Importance::Urgent,
                       [&transfer](const Tripwire::Touch& touch) { reportFault(transfer, "used", touch.site); });
@@ -104,7 +101,14 @@ bool isBeingWritten(const Region& bytes) {
   return !unlistedWriters.finished() || host_pointer::isLent(bytes) || svmBlockAt(bytes.start());
 }
 
+void vetScopes() {
+  for (Transfer& transfer : transfers)
+    if (transfer.judged && isOutOfScope(transfer.bytes.start()))
+      reportFault(transfer, "out of scope", CallSite::Unknown);
+}
+
 void vet(Command& command) {
+  vetScopes();
   bool inDoubt = command.isHeldBack();
   for (Transfer& transfer : transfers) {
     bool overwrites = command.hostTarget.overlaps(transfer.bytes) || command.type == Command::Type::Opaque;

@@ -11,6 +11,8 @@ namespace clarify::watch::transfer_in_flight {
 /// Whether commands that have been enqueued may yet change these bytes of the host.
 bool isBeingWritten(const Region& bytes);
 
+/// Before a wait, in which a transfer to a function that has returned may wreck the stack.
+void vetScopes();
 void vet(Command& command);
 void record(const Command& command);
 void onFinished();

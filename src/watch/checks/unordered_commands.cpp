@@ -19,6 +19,7 @@ struct RecentUses {
     const Queue* queue;    ///< Only compared.
     const Kernel* kernel;  ///< Only compared.
     std::uint64_t scalars; ///< A digest of a launch's values.
+    bool isUnmap;
   };
   std::vector<Use> uses;
 };
@@ -78,10 +79,15 @@ void record(const Command& command) {
   std::uint64_t scalars = digestScalars(command);
   for (const Access& access : command.accesses) {
     Storage& storage = *access.storage;
-    Use use{command.stamp,        access.region,
-            access.writes,        inDoubt || storage.fineGrained ? Extent::Unknown : access.extent,
-            command.call.site(),  command.queue.get(),
-            command.kernel.get(), scalars};
+    Use use{command.stamp,
+            access.region,
+            access.writes,
+            inDoubt || storage.fineGrained ? Extent::Unknown : access.extent,
+            command.call.site(),
+            command.queue.get(),
+            command.kernel.get(),
+            scalars,
+            command.type == Command::Type::Unmap};
     if (!storage.recentUses)
       storage.recentUses = std::make_shared<RecentUses>();
     std::vector<Use>& uses = storage.recentUses->uses;
@@ -105,7 +111,7 @@ void record(const Command& command) {
 std::optional<CallSite> useNotFollowedBy(const Storage& storage, const Clock& clock) {
   if (storage.recentUses)
     for (const Use& use : storage.recentUses->uses)
-      if (!clock.follows(use.stamp))
+      if (!clock.follows(use.stamp) && !use.isUnmap)
         return use.site;
   return std::nullopt;
 }

@@ -10,6 +10,7 @@ namespace clarify::watch::unordered_commands {
 void record(const Command& command);
 
 /// Where a command on `storage` was enqueued that is not among `clock` and has not finished, if there is one.
+/// An unmap does not count: programs commonly free after one without waiting, and lose nothing by it.
 std::optional<report::CallSite> useNotFollowedBy(const Storage& storage, const Clock& clock);
 
 } // namespace clarify::watch::unordered_commands

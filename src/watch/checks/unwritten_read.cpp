@@ -141,7 +141,7 @@ void watchFirstGap(Read& read) {
       Region host = gap.movedBy(hostOffset);
       // A system call may fill the memory anew without our hearing of it.
       read.wire.arm(host, Tripwire::Trigger::ReadOrWrite, Tripwire::Importance::Lingering,
-                    [&read, gap, contents = Fingerprint(host, false)](const Tripwire::Touch& touch) {
+                    [&read, gap, contents = Fingerprint(host)](const Tripwire::Touch& touch) {
                       if (!touch.wrote && !touch.copied && !contents.hasChanged())
                         reportUse(read, gap, touch.site);
                     });
@@ -215,7 +215,7 @@ void onFinished() {
       return false;
     if (read.isMap && read.mapped.expired())
       return true;
-    if (!std::exchange(read.arrived, true) && isMapped(read.host))
+    if (!std::exchange(read.arrived, true) && exists(read.host))
       watchFirstGap(read);
     return !read.wire.isArmed();
   });

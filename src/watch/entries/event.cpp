@@ -3,6 +3,7 @@
 #include "watch/entries/entries.hpp"
 
 #include "watch/checks/deadlock.hpp"
+#include "watch/checks/transfer_in_flight.hpp"
 #include "watch/command.hpp"
 
 namespace clarify::watch {
@@ -12,6 +13,7 @@ using Type = Command::Type;
 using EventCallback = Callback<void (*)(cl_event, cl_int, void*)>;
 
 void wait(auto& call, const Clock& clock, auto... arguments) {
+  transfer_in_flight::vetScopes();
   std::shared_ptr<void> watch = deadlock::watchWait(call, clock);
   call.forward(arguments...);
   if (call.succeeded() || call.status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
@@ -50,7 +52,7 @@ cl_event createUserEvent(cl_context context, cl_int* status) {
       return;
     auto chain = std::make_shared<Chain>(Chain{.issued = 1, .isUserEvent = true, .created = call.site()});
     event->clock.add(Stamp{chain, 1});
-    event->isUserEvent = true;
+    event->userEvent = chain;
     chain->fail = [&table = call.driver().table(), inner = static_cast<cl_event>(event->inner)] {
       table.clSetUserEventStatus(inner, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     };
@@ -61,6 +63,8 @@ cl_event createUserEvent(cl_context context, cl_int* status) {
 cl_int setUserEventStatus(cl_event handle, cl_int status) {
   return enter<&Table::clSetUserEventStatus>(Purpose::Tidy, [&](auto& call) {
     std::shared_ptr<Event> event = call.resolve(handle);
+    if (event && event->userEvent && event->userEvent->failed)
+      return;
     if (call.forward(handle, status) == CL_SUCCESS)
       event->clock.markFinished();
   });

@@ -101,7 +101,10 @@ cl_int setKernelArg(cl_kernel handle, cl_uint index, std::size_t size, const voi
     if (kernel && index < kernel->arguments.size() && value != nullptr) {
       std::memcpy(&given.bits, value, std::min(size, sizeof given.bits));
       const void* address = bytesAt(given.bits);
-      if (auto kind = size == sizeof address ? handleKindOf(kernel->parameter(index), address) : std::nullopt)
+      const compiler::Parameter* parameter = kernel->parameter(index);
+      bool mayBeNull = parameter != nullptr && parameter->access == compiler::ImageAccess::None;
+      auto kind = size == sizeof address ? handleKindOf(parameter, address) : std::nullopt;
+      if (kind && (address != nullptr || !mayBeNull))
         object = call.resolve(address, *kind, CL_SUCCESS);
     }
     call.forward(handle, index, size, object ? &object->inner : value);

@@ -66,7 +66,9 @@ template <auto Function>
 cl_mem createAnyBuffer(cl_mem_flags flags, std::size_t size, void* pointer, cl_int* status, auto... leading) {
   return enter<Function>(Purpose::Prepare, status, [&](auto& call) {
     Region host = (flags & hostPointerFlags) != 0 ? Region(0, size).from(pointer) : Region();
-    if (!host_memory::isSafeToUse(call, host, (flags & CL_MEM_USE_HOST_PTR) != 0))
+    // The driver itself knows where an SVM block ends, and has an error code for it.
+    bool isLent = (flags & CL_MEM_USE_HOST_PTR) != 0;
+    if (!(isLent && svmBlockAt(host.start())) && !host_memory::isSafeToUse(call, host, isLent))
       throw Refusal{CL_INVALID_HOST_PTR};
     std::shared_ptr<Memory> buffer = call.wrap(call.forward(leading..., flags, size, pointer));
     if (buffer) {

@@ -1,5 +1,9 @@
 #include "watch/host/address_space.hpp"
 
+#include "watch/call.hpp"
+#include "watch/host/heap.hpp"
+
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -25,10 +29,18 @@ Region findThisStack() {
 
 } // namespace
 
-bool isMapped(const Region& bytes) {
+bool exists(const Region& bytes) {
+  std::uint64_t here = addressOf(__builtin_frame_address(0));
+  if (heap::surelyHolds(bytes) || (here < bytes.start() && isOnThisStack(here) && isOnThisStack(bytes.end() - 1)))
+    return true;
   static const auto pageBytes = static_cast<std::uint64_t>(getpagesize());
   std::uint64_t start = bytes.start() & -pageBytes;
   return msync(reinterpret_cast<void*>(start), bytes.end() - start, MS_ASYNC) == 0 || errno != ENOMEM;
+}
+
+bool isStatic(std::uint64_t address) {
+  dl_find_object object{};
+  return _dl_find_object(reinterpret_cast<void*>(address), &object) == 0;
 }
 
 bool isOnThisStack(std::uint64_t address) {
@@ -36,8 +48,8 @@ bool isOnThisStack(std::uint64_t address) {
   return address - stack.start() < stack.span();
 }
 
-bool isBelowStackPointer(std::uint64_t address, const void* live) {
-  return address < addressOf(live) && isOnThisStack(address) && isOnThisStack(addressOf(live));
+bool isOutOfScope(std::uint64_t address) {
+  return address < Call::stackPointer() && isOnThisStack(address) && isOnThisStack(Call::stackPointer());
 }
 
 } // namespace clarify::watch

@@ -4,11 +4,13 @@
 
 namespace clarify::watch {
 
-/// Whether every page from the first byte to the last exists. Takes a system call.
-bool isMapped(const Region& bytes);
+/// Whether every page from the first byte to the last exists. May take a system call.
+bool exists(const Region& bytes);
 
+/// Whether it is in the image of an executable or a library.
+bool isStatic(std::uint64_t address);
 bool isOnThisStack(std::uint64_t address);
-/// Whether `address` is in a frame of this thread that has returned. `live` is a local variable of the current call.
-bool isBelowStackPointer(std::uint64_t address, const void* live);
+/// Whether `address` was in a frame of this thread that had returned before the current OpenCL call.
+bool isOutOfScope(std::uint64_t address);
 
 } // namespace clarify::watch

@@ -9,6 +9,7 @@
 #include "watch/lock.hpp"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -47,6 +48,9 @@ HeapMap* map() {
     dl_find_object self{};
     if (map == nullptr || !map->kept || _dl_find_object(reinterpret_cast<void*>(onFree), &self) != 0)
       return nullptr;
+    // The memory of a forked child is a copy, which its parent's commands do not use.
+    pthread_atfork(nullptr, nullptr, transfer_in_flight::forgetAll);
+    pthread_atfork(nullptr, nullptr, host_pointer::forgetAll);
     map->onFree = onFree;
     map->ownCodeStart = addressOf(self.dlfo_map_start);
     map->ownCodeBytes = addressOf(self.dlfo_map_end) - map->ownCodeStart;
@@ -55,15 +59,16 @@ HeapMap* map() {
   return found;
 }
 
-bool isBlank(const std::uint8_t* marks) {
-  std::uint64_t eight = 0;
-  std::memcpy(&eight, marks, sizeof eight);
-  return eight == 0;
+constexpr std::size_t groupMarks = 64;
+
+bool isBlank(const std::uint8_t* group) {
+  constexpr std::array<std::uint8_t, groupMarks> blank{};
+  return std::memcmp(group, blank.data(), groupMarks) == 0;
 }
 
 /// The first marked granule from that of `from`, upwards or downwards, within `reachBytes`; or 0.
 template <bool Upwards> std::uint64_t nextMarked(std::uint64_t from, std::uint64_t reachBytes) {
-  constexpr std::uint64_t groupBytes = 8 * granuleBytes;
+  constexpr std::uint64_t groupBytes = groupMarks * granuleBytes;
   std::uint64_t granule = from & -granuleBytes;
   for (std::uint64_t gone = 0; gone < reachBytes;) {
     const std::uint8_t* mark = map()->markOf(granule);
@@ -126,7 +131,7 @@ std::optional<Block> freedBlockAt(std::uint64_t address) {
     return std::nullopt;
   HeapMap::History history = map()->historyOf(address);
   if (history.start != address || history.freedStart != address ||
-      (history.sizeBytes >= smallBlockBytes && address >= addressOf(sbrk(0)) && isMapped({address, 1})))
+      (history.sizeBytes >= smallBlockBytes && address >= addressOf(sbrk(0)) && exists({address, 1})))
     return std::nullopt;
   // A block that starts here now, yet left no history, is Clarify's own.
   bool isOurs = (*map()->markOf(address) & HeapMap::starts) != 0;

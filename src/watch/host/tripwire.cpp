@@ -1,5 +1,6 @@
 #include "watch/host/tripwire.hpp"
 
+#include "report/reporter.hpp"
 #include "watch/call.hpp"
 #include "watch/host/heap.hpp"
 #include "watch/host/interruption.hpp"
@@ -15,6 +16,7 @@
 #include <algorithm>
 #include <csignal>
 #include <list>
+#include <system_error>
 #include <utility>
 
 namespace clarify::watch {
@@ -28,6 +30,9 @@ constexpr int touchSignal = SIGURG;
 /// An armed watchpoint slows each context switch, so none outlives this many OpenCL calls.
 constexpr std::uint64_t lifetimeCalls = 4096;
 constexpr std::size_t watchpointsPerThread = 4;
+
+/// Why the system allows no watchpoints, once it has said so.
+int refusal = 0;
 
 /// A perf event that counts the touches of one byte by this thread.
 class Counter {
@@ -50,6 +55,8 @@ public:
     attributes.exclude_kernel = attributes.exclude_hv = 1;
     file_ = static_cast<int>(
         syscall(SYS_perf_event_open, &attributes, 0, -1, leader != nullptr ? leader->file_ : -1, PERF_FLAG_FD_CLOEXEC));
+    if (file_ < 0 && errno != ENOSPC && errno != EMFILE)
+      refusal = errno;
     if (file_ < 0 || ioctl(file_, PERF_EVENT_IOC_ID, &id_) != 0)
       return false;
     f_owner_ex owner{.type = F_OWNER_TID, .pid = gettid()};
@@ -188,13 +195,22 @@ private:
 void Tripwire::arm(const Region& bytes, Trigger trigger, Importance importance,
                    std::function<void(const Touch&)> onTouch) {
   disarm();
-  if (bytes.empty() || !Interruption::isSupported || !Watchpoints::canHear())
+  if (bytes.empty() || !Interruption::isSupported || refusal != 0 || !Watchpoints::canHear())
     return;
   heap::watchBlock(bytes.start());
   bytes_ = bytes;
   onTouch_ = std::move(onTouch);
   if (Watchpoints::add(*this, bytes.start(), trigger, importance) && bytes.span() > sizeof(double))
     Watchpoints::add(*this, bytes.end() - 1, trigger, Importance::Spare);
+  if (refusal != 0)
+    report::submit(
+        {.check = Check::HostPointer,
+         .severity = report::Severity::Note,
+         .blame = report::Blame::Nobody,
+         .message = "the host's reads of memory cannot be watched: perf_event_open: " +
+                    std::generic_category().message(refusal),
+         .advice =
+             "allow hardware watchpoints: sysctl kernel.perf_event_paranoid=2, and in a container --cap-add PERFMON"});
 }
 
 void Tripwire::disarm() {

@@ -3,7 +3,6 @@
 #include "report/binary.hpp"
 #include "report/call_stack.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <map>
@@ -51,11 +50,6 @@ std::optional<Variable> stackVariableAt(std::uint64_t address) {
   if (widest == nullptr)
     return Variable{"the stack frame that holds it", {address, found.end() - address}};
   return Variable{"local variable `" + widest->name + '`', found};
-}
-
-bool isStatic(std::uint64_t address) {
-  dl_find_object object{};
-  return _dl_find_object(reinterpret_cast<void*>(address), &object) == 0;
 }
 
 std::optional<Variable> staticVariableAt(std::uint64_t address, bool maySearch) {

@@ -16,7 +16,6 @@ struct Variable {
 /// current OpenCL call. Without that, the whole frame.
 std::optional<Variable> stackVariableAt(std::uint64_t address);
 
-bool isStatic(std::uint64_t address);
 /// From the symbol table. Unless it `maySearch`, it knows only the variables that it has found before.
 std::optional<Variable> staticVariableAt(std::uint64_t address, bool maySearch);
 

@@ -1,0 +1,90 @@
+#include "scenario.h"
+
+FAULTY(kernel_reads_under_a_write_map) {
+  cl_mem in = copied();
+  map(in, faulty ? CL_MAP_WRITE : CL_MAP_READ); /* FAULT */
+  launch("twice", in, fresh()); /* FAULT */
+}
+
+FAULTY(kernel_writes_a_sub_buffer_of_a_mapped_buffer) {
+  cl_mem whole = copied();
+  int *view = map(whole, CL_MAP_READ); /* FAULT */
+  if (!faulty) unmap(whole, view);
+  launch("increment", part_of(whole, 0, bytes), NULL); /* FAULT */
+}
+
+FAULTY(transfer_into_the_mapped_part) {
+  cl_mem buffer = copied();
+  clEnqueueMapBuffer(env.queue, buffer, CL_TRUE, CL_MAP_READ, 0, 8 + faulty, 0, NULL, NULL, NULL); /* FAULT */
+  clEnqueueWriteBuffer(env.queue, buffer, CL_TRUE, 8, 8, host, 0, NULL, NULL); /* FAULT */
+}
+
+FAULTY(kernel_paints_a_mapped_image) {
+  cl_mem image = image_of(CL_MEM_COPY_HOST_PTR, host);
+  size_t zero[3] = {0}, extent[3] = {4, n / 4, 1}, pitch;
+  void *view = clEnqueueMapImage(env.queue, image, CL_TRUE, CL_MAP_READ, zero, extent, &pitch, NULL, 0, NULL, NULL, NULL); /* FAULT */
+  if (!faulty) unmap(image, view);
+  launch("paint", image, NULL); /* FAULT */
+}
+
+FAULTY_ANYWHERE(write_through_a_read_map_of_lent_memory) {
+  cl_mem buffer = lent();
+  int *view = map(buffer, faulty ? CL_MAP_READ : CL_MAP_READ | CL_MAP_WRITE); /* FAULT */
+  view[n / 2] = 3;
+  unmap(buffer, view); /* FAULT */
+}
+
+FAULTY(used_after_the_unmap) { /* TRIPWIRE */
+  cl_mem buffer = copied();
+  int *view = map(buffer, CL_MAP_READ);
+  unmap(buffer, view); /* FAULT */
+  finish();
+  sink = sum(faulty ? view : map(buffer, CL_MAP_READ)); /* FAULT */
+}
+
+FAULTY(coarse_svm_filled_without_a_map) { /* TRIPWIRE */
+  int *block = clSVMAlloc(env.context, faulty ? 0 : CL_MEM_SVM_FINE_GRAIN_BUFFER, bytes, 0); /* FAULT */
+  set_all(block, 1); /* FAULT */
+}
+
+FAULTY(coarse_svm_read_without_a_map) { /* TRIPWIRE */
+  int *block = clSVMAlloc(env.context, 0, bytes, 0);
+  clEnqueueSVMMap(env.queue, CL_TRUE, CL_MAP_WRITE, block, bytes, 0, NULL, NULL);
+  set_all(block, 1);
+  clEnqueueSVMUnmap(env.queue, block, 0, NULL, NULL);
+  cl_kernel kernel = kernel_named("increment");
+  clSetKernelArgSVMPointer(kernel, 0, block);
+  launch_kernel(env.queue, kernel, n);
+  finish();
+  if (!faulty) clEnqueueSVMMap(env.queue, CL_TRUE, CL_MAP_READ, block, bytes, 0, NULL, NULL);
+  EXPECT(sum(block) == 2 * n); /* FAULT */
+}
+
+CORRECT(pinned_staging_memory) {
+  int *staging = map(make_buffer(&env, CL_MEM_ALLOC_HOST_PTR, bytes, NULL), CL_MAP_READ | CL_MAP_WRITE);
+  cl_mem values = fresh();
+  set_all(staging, 1);
+  upload(values, CL_FALSE, staging);
+  launch("increment", values, NULL);
+  download(values, CL_TRUE, staging);
+  EXPECT(sum(staging) == 2 * n);
+}
+
+CORRECT(read_map_that_arrives_after_a_kernel) {
+  cl_mem values = copied();
+  launch("increment", values, NULL);
+  int *view = clEnqueueMapBuffer(env.queue, values, CL_FALSE, CL_MAP_READ, 0, bytes, 0, NULL, NULL, NULL);
+  finish();
+  EXPECT(sum(view) == 2 * n);
+  unmap(values, view);
+}
+
+CORRECT(memory_of_a_released_buffer_is_reused) {
+  for (int round = 0; round < 8; round++) {
+    cl_mem buffer = copied();
+    unmap(buffer, map(buffer, CL_MAP_READ));
+    clReleaseMemObject(buffer);
+    finish();
+    free(memset(malloc(bytes + 256), 0, bytes + 256));
+  }
+}

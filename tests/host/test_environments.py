@@ -1,0 +1,83 @@
+"""The host checks under other languages, allocators and tools."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.command import fault_lines
+
+HERE = Path(__file__).parent
+CORRECT = ["plain", "correct", "heap", "16"]
+
+
+def lines_shown(finding, suffix):
+    return {place.get("line") for place in finding["locations"] if place["file"].endswith(suffix)}
+
+
+def lines_marked(source, mark):
+    return {number for number in fault_lines(source) if mark in source.read_text().splitlines()[number - 1]}
+
+
+def assert_pair(scenarios, source, check, *command):
+    scenarios.clarify(*command, check, "correct").assert_clean()
+    run = scenarios.clarify(*command, check, "faulty")
+    assert [finding["check"] for finding in run.faults] == [check], run.stderr
+    assert run.faults[0]["locations"][0]["file"] == str(source)
+    assert lines_marked(source, check) <= lines_shown(run.faults[0], source.name), run.stderr
+
+
+@pytest.mark.parametrize("check", ["argument-mismatch", "transfer-in-flight", "host-pointer", "api-error"])
+def test_a_python_fault_is_shown_at_its_python_line(scenarios, watchpoints, check):
+    source = HERE / "pyopencl_faults.py"
+    assert_pair(scenarios, source, check, "/usr/bin/python3", source)
+
+
+@pytest.fixture(scope="module")
+def bindings_program(scenarios):
+    program = scenarios.folder / "bindings"
+    subprocess.run(["c++", "-g", "-O1", HERE / "bindings_faults.cpp", "-o", program, "-lOpenCL"], check=True)
+    return program
+
+
+@pytest.mark.parametrize("check", ["argument-mismatch", "transfer-in-flight", "host-pointer", "host-memory", "api-error"])
+def test_a_fault_through_the_cpp_bindings_is_shown_at_the_users_line(scenarios, watchpoints, bindings_program, check):
+    assert_pair(scenarios, HERE / "bindings_faults.cpp", check, bindings_program)
+
+
+def test_without_debug_information_the_function_and_binary_are_named(scenarios):
+    program = scenarios.program("object-lifetime", "-g0")
+    run = scenarios.clarify(program, "svm_freed_twice", "faulty", "heap", "16")
+    assert f"--> svm_freed_twice in {program.name}" in run.stderr
+
+
+@pytest.mark.parametrize("name", ["plain", "eight_threads_share_a_queue", "writes_the_neighbours_to_a_file"])
+def test_under_address_sanitizer(scenarios, name):
+    program = scenarios.program("guest", "-fsanitize=address")
+    scenarios.clarify(program, name, *CORRECT[1:], env={"ASAN_OPTIONS": "detect_leaks=0"}).assert_clean()
+
+
+def test_address_sanitizer_still_finds_its_own_faults(workspace):
+    program = workspace.compile_text("#include <stdlib.h>\nint main(void) { return ((volatile char *)malloc(4))[4]; }",
+                                     "", "-fsanitize=address")
+    assert "heap-buffer-overflow" in workspace.clarify(program).stderr
+
+
+@pytest.mark.parametrize("how", ["linked", "preloaded"])
+def test_with_another_allocator(scenarios, how):
+    allocator = HERE / "bump_allocator.c"
+    if how == "linked":
+        program, env = scenarios.program("guest", str(allocator)), {}
+    else:
+        library = scenarios.folder / "allocator.so"
+        subprocess.run(["cc", "-shared", "-fPIC", allocator, "-o", library], check=True)
+        program, env = scenarios.program("guest"), {"LD_PRELOAD": str(library)}
+    scenarios.clarify(program, "eight_threads_share_a_queue", *CORRECT[1:], env=env).assert_clean()
+
+
+@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
+def test_under_gdb(scenarios):
+    run = scenarios.clarify("gdb", "-nx", "-batch", "-ex", "run", "--args", scenarios.program("guest"), *CORRECT)
+    run.assert_clean()
+    assert "done\n" in run.stdout and "exited normally" in run.stdout

@@ -1,0 +1,88 @@
+"""Runs the programs of scenarios/, which scenario.h describes."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+SMALL, LARGE = "16", str(1 << 18)
+EVERYWHERE = [(kind, size) for kind in ("heap", "stack", "static") for size in (SMALL, LARGE)]
+
+
+@dataclass
+class Scenario:
+    check: str
+    name: str
+    memory: tuple[str, str]
+    has_fault: bool
+    needs_watchpoints: bool
+    fault_lines: set[int]
+
+    def __str__(self):
+        return "-".join([self.check, self.name, *self.memory])
+
+
+def read_scenarios(source):
+    text = source.read_text()
+    for match in re.finditer(r"^(FAULTY|CORRECT)(_ANYWHERE)?\((\w+)\) \{(.*?)\}\n(?=\n[^ ]|\Z)", text, re.M | re.S):
+        first_line = text.count("\n", 0, match.start()) + 1
+        lines = {number for number, line in enumerate(match[4].split("\n"), first_line) if "FAULT" in line}
+        for memory in EVERYWHERE if match[2] else EVERYWHERE[:1]:
+            yield Scenario(source.stem, match[3], memory, match[1] == "FAULTY", "TRIPWIRE" in match[4], lines)
+
+
+ALL = [scenario for source in sorted(Path(__file__).parent.glob("scenarios/*.c")) for scenario in read_scenarios(source)]
+FAULTY = [scenario for scenario in ALL if scenario.has_fault]
+
+
+def assert_found(run, scenario):
+    assert [finding["check"] for finding in run.faults] == [scenario.check], run.stderr
+    assert run.verdict == "host"
+    shown = {place.get("line") for place in run.faults[0]["locations"] if place["file"].endswith(".c")}
+    assert scenario.fault_lines and scenario.fault_lines <= shown, run.stderr
+    assert run.status != 2, "the scenario's own expectation failed: " + run.stderr
+
+
+@pytest.mark.parametrize("scenario", FAULTY, ids=str)
+def test_the_fault_is_found_at_its_lines(scenarios, scenario, request):
+    if scenario.needs_watchpoints:
+        request.getfixturevalue("watchpoints")
+    assert_found(scenarios.clarify(scenarios.program(scenario.check), scenario.name, "faulty", *scenario.memory), scenario)
+
+
+@pytest.mark.parametrize("scenario", ALL, ids=str)
+def test_the_correct_form_passes_in_silence(scenarios, scenario):
+    run = scenarios.clarify(scenarios.program(scenario.check), scenario.name, "correct", *scenario.memory)
+    run.assert_clean()
+    assert run.stdout == "done\n"
+
+
+@pytest.mark.parametrize("compiler", ["cc", "clang-22"])
+@pytest.mark.parametrize("scenario", [s for s in ALL if s.check in ("host-memory", "unwritten-read")], ids=str)
+def test_optimised_programs_pass_in_silence(scenarios, scenario, compiler):
+    """These two checks read the program's debug information and instructions."""
+    program = scenarios.program(scenario.check, "-O2", compiler=compiler)
+    scenarios.clarify(program, scenario.name, "correct", *scenario.memory).assert_clean()
+
+
+@pytest.mark.parametrize("compiler, optimisation", [("cc", "-O2"), ("clang-22", "-O0"), ("clang-22", "-O2")])
+def test_an_array_on_the_stack_is_named(scenarios, compiler, optimisation):
+    program = scenarios.program("host-memory", optimisation, compiler=compiler)
+    run = scenarios.clarify(program, "read_one_element_too_many", "faulty", "stack", SMALL)
+    assert "runs 4 bytes past the end of local variable `small_stack`" in run.stderr
+
+
+@pytest.mark.parametrize("scenario", {s.check: s for s in reversed(FAULTY) if not s.needs_watchpoints}.values(), ids=str)
+def test_a_check_works_alone_and_can_be_turned_off(scenarios, scenario):
+    command = [scenarios.program(scenario.check), scenario.name, "faulty", *scenario.memory]
+    assert_found(scenarios.clarify("--checks", scenario.check, *command), scenario)
+    if scenario.check not in ("deadlock", "host-memory"):  # Unchecked, these hang or damage memory.
+        assert not scenarios.clarify("--checks", f"-{scenario.check}", *command).findings(scenario.check)
+
+
+def test_a_handled_failure_is_a_note(scenarios):
+    run = scenarios.clarify(scenarios.program("api-error"), "allocation_halved_until_it_fits", "correct", "heap", SMALL)
+    [note] = run.findings("api-error")
+    assert (note["severity"], note["count"]) == ("note", 2)
+    assert "CL_INVALID_BUFFER_SIZE" in note["message"]
