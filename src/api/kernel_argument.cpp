@@ -4,6 +4,7 @@
 #include "runtime/sampler.hpp"
 
 #include <cstring>
+#include <span>
 
 namespace clarify::api {
 namespace {
@@ -133,8 +134,8 @@ cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info nam
     require(value || size == 0, CL_INVALID_VALUE, "param_value is NULL, but param_value_size is {}", size);
     if (name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
       require(size % sizeof(void*) == 0, CL_INVALID_VALUE, "param_value_size {} is not that of whole pointers", size);
-      const auto* pointers = static_cast<const void* const*>(value);
-      return kernel->setIndirectPointers(std::vector(pointers, pointers + size / sizeof(void*)));
+      std::span pointers(static_cast<const void* const*>(value), size / sizeof(void*));
+      return kernel->setIndirectPointers(std::vector(pointers.begin(), pointers.end()));
     }
     require(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_INVALID_VALUE,
             "param_name {:#x} is not one of the CL_KERNEL_EXEC_INFO_* values", name);

@@ -8,9 +8,9 @@ using Handles = ApiTest;
 TEST_F(Handles, JunkReleasedAndMistypedHandlesAreRefused) {
   cl_mem released = clCreateBuffer(device.context(), 0, 4, nullptr, nullptr);
   clReleaseMemObject(released);
-  std::vector<Memory> newer;
-  for (int i = 0; i < 2000; ++i)
-    newer.push_back(device.allocate<int>(1));
+  std::vector<Memory> newer(2000);
+  for (Memory& buffer : newer)
+    buffer = device.allocate<int>(1);
   auto* inside = reinterpret_cast<cl_mem>(reinterpret_cast<char*>(newer[0].get()) + 8);
 
   int value = 0;

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/wait.h>
 
+#include <array>
 #include <cfenv>
 
 namespace clarify::test {
@@ -71,6 +72,28 @@ TEST_F(Launches, LastGroupIsSmallerInOpenCLC3) {
       device.build("kernel void k(global int* p) { p[get_global_id(0)] = get_local_size(0); }", "-cl-std=CL3.0");
   device.launch(program.kernel("k"), {.global = {5}, .local = {3}}, sizes);
   EXPECT_THAT(device.read(sizes), ElementsAre(3, 3, 3, 2, 2));
+}
+
+TEST_F(Launches, SubGroupQueriesAgreeWithTheKernel) {
+  Kernel kernel =
+      device
+          .build("kernel void k(global int* p) { if (get_local_linear_id() == 0) *p = get_num_sub_groups(); }",
+                 "-cl-std=CL3.0")
+          .kernel("k");
+  using Size2 = std::array<std::size_t, 2>;
+  auto localSizeFor = [&](std::size_t count) {
+    return info<Size2>(clGetKernelSubGroupInfo, kernel, nullptr, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, sizeof count,
+                       &count);
+  };
+  EXPECT_THAT(localSizeFor(33), ElementsAre(0, 0));
+  auto count = device.allocate<int>(1);
+  for (Size2 local : {Size2{13, 5}, localSizeFor(3)}) {
+    EXPECT_EQ(info<std::size_t>(clGetKernelSubGroupInfo, kernel, nullptr, CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
+                                sizeof local, &local),
+              3U);
+    device.launch(kernel, {.global = {local[0], local[1]}, .local = {local[0], local[1]}}, count);
+    EXPECT_EQ(device.read(count)[0], 3);
+  }
 }
 
 TEST_F(Launches, KernelRoundsToNearestWhateverTheApplicationDoes) {

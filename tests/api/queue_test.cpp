@@ -160,9 +160,9 @@ TEST_F(Queues, TimesExistOnlyForCompleteCommandsOfAProfilingQueue) {
 TEST_F(Queues, EightThreadsShareAQueueAndAProgram) {
   constexpr int rounds = 300;
   Program program = device.build("kernel void add(global int* p, int n) { p[get_global_id(0)] += n; }");
-  std::vector<std::future<std::vector<int>>> results;
+  std::vector<std::future<std::vector<int>>> results(8);
   for (int thread = 0; thread < 8; ++thread) {
-    results.push_back(std::async(std::launch::async, [&, thread] {
+    results[thread] = std::async(std::launch::async, [&, thread] {
       Kernel kernel = program.kernel("add");
       auto buffer = device.upload(std::vector<int>(4096));
       for (int i = 0; i < rounds; ++i) {
@@ -171,7 +171,7 @@ TEST_F(Queues, EightThreadsShareAQueueAndAProgram) {
           device.finish();
       }
       return device.read(buffer);
-    }));
+    });
   }
   for (int thread = 0; thread < 8; ++thread)
     EXPECT_THAT(results[thread].get(), testing::Each(thread * rounds));

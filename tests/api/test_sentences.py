@@ -27,7 +27,8 @@ def launch(dimensions, global_size, local_size):
 @pytest.mark.parametrize("call, words", [
     ("clEnqueueReadBuffer(env.queue, buffer, CL_TRUE, 8, 64, host, 0, NULL, NULL)",
      ["64 bytes at offset 8 do not fit in buffer, which has 64 bytes"]),
-    ("clSetKernelArg(kernel, 1, 8, host)", ["argument 1 (`float factor`) of kernel `scale`", "arg_size is 8", "4 bytes"]),
+    ("clSetKernelArg(kernel, 1, 8, host)",
+     ["argument 1 (`float factor`) of kernel `scale`", "arg_size is 8", "4 bytes"]),
     ("clSetKernelArg(kernel, 2, 4, host)", ["arg_index is 2", "2 arguments"]),
     (launch(1, "1000", "64"), ["64", "does not divide the global size 1000", "would work: 50, 100, 40, 125", "1024"]),
     (launch(2, "64, 64", "64, 64"), ["4096 work-items", "would work: (32, 32)"]),

@@ -27,9 +27,9 @@ TEST(WorkerPool, EveryCoreJoinsAJobAndIsWaitedFor) {
 }
 
 TEST(WorkerPool, JobsOfManyThreadsDoEachPieceOnce) {
-  std::vector<std::jthread> owners;
-  for (int i = 0; i < 6; ++i) {
-    owners.emplace_back([] {
+  std::vector<std::jthread> owners(6);
+  for (std::jthread& owner : owners) {
+    owner = std::jthread([] {
       for (int round = 0; round < 500; ++round) {
         std::vector<int> done(1000);
         std::atomic<std::size_t> next = 0;
