@@ -47,14 +47,14 @@ struct ChannelOrder {
   cl_channel_order id;
   std::string_view components; ///< Of a colour, in the order of memory.
   Family family;
-  bool supported = true;
+  bool supported = true; ///< By the built-in library.
 };
 
 constexpr auto channelOrders = std::to_array<ChannelOrder>({
     {CL_R, "r", Family::Plain},
     {CL_A, "a", Family::Plain},
     {CL_RG, "rg", Family::Plain},
-    {CL_RA, "ra", Family::Plain},
+    {CL_RA, "ra", Family::Plain, false},
     {CL_RGBA, "rgba", Family::Plain},
     {CL_BGRA, "bgra", Family::Bytes},
     {CL_ARGB, "argb", Family::Bytes},
@@ -68,7 +68,7 @@ constexpr auto channelOrders = std::to_array<ChannelOrder>({
     {CL_sRGBx, "rgbx", Family::Srgb, false},
     {CL_Rx, "rx", Family::Plain, false},
     {CL_RGx, "rgx", Family::Plain, false},
-    {CL_RGB, "rgb", Family::Packed},
+    {CL_RGB, "rgb", Family::Packed, false},
     {CL_RGBx, "rgbx", Family::Packed, false},
 });
 
@@ -102,18 +102,6 @@ std::int64_t encodeChannel(const ChannelType& type, std::uint32_t word) {
   }
 }
 
-/// Red is in the highest bits.
-std::uint32_t encodePacked(cl_channel_type type, const std::array<std::uint32_t, 4>& words) {
-  using Widths = std::array<unsigned, 3>;
-  Widths bits = type == CL_UNORM_SHORT_565   ? Widths{5, 6, 5}
-                : type == CL_UNORM_SHORT_555 ? Widths{5, 5, 5}
-                                             : Widths{10, 10, 10};
-  std::uint32_t pixel = 0;
-  for (std::size_t i = 0; i < bits.size(); ++i)
-    pixel = pixel << bits[i] | normalize(std::bit_cast<float>(words[i]), 0, (1 << bits[i]) - 1);
-  return pixel;
-}
-
 } // namespace
 
 bool isValidFormat(cl_image_format format) {
@@ -140,7 +128,7 @@ bool isSupportedFormat(cl_image_format format, cl_mem_object_type type, cl_mem_f
   // Kernels write sRGB only with cl_khr_srgb_image_writes.
   if (order.family == Family::Srgb && (!(flags & CL_MEM_READ_ONLY) || (flags & CL_MEM_KERNEL_READ_AND_WRITE)))
     return false;
-  return order.supported && format.image_channel_data_type != CL_UNORM_INT_101010_2;
+  return order.supported && typeOf(format)->encoding != Encoding::Packed;
 }
 
 std::vector<cl_image_format> supportedFormats(cl_mem_object_type type, cl_mem_flags flags) {
@@ -165,10 +153,6 @@ Pattern encodePixel(cl_image_format format, const void* color) {
 
   std::array<std::uint32_t, 4> words{};
   std::memcpy(words.data(), color, order.family == Family::Depth ? sizeof(float) : sizeof words);
-  if (type.encoding == Encoding::Packed) {
-    std::uint32_t packed = encodePacked(type.id, words);
-    return {&packed, type.sizeBytes};
-  }
   std::array<std::byte, sizeof words> pixel{};
   std::byte* out = pixel.data();
   for (char component : order.components) {

@@ -50,9 +50,36 @@ TEST_F(Images, FillRoundsToNearestEvenAndSaturates) {
               ElementsAre(-32767, -16384, 32767, -32768));
   EXPECT_THAT(filled<cl_ushort>({CL_RGBA, CL_HALF_FLOAT}, {1.00048828125F, 1.00146484375F, 65520, 6e-8F}),
               ElementsAre(0x3c00, 0x3c02, 0x7c00, 1));
-  EXPECT_THAT(filled<cl_ushort>({CL_RGB, CL_UNORM_SHORT_565}, {1, 0.5F, 0, 1}), ElementsAre(0xfc00));
-  EXPECT_THAT((filled<cl_char, int>({CL_RA, CL_SIGNED_INT8}, {-300, 1, 2, 300})), ElementsAre(-128, 127));
+  EXPECT_THAT((filled<cl_char, int>({CL_RG, CL_SIGNED_INT8}, {-300, 300, 1, 2})), ElementsAre(-128, 127));
   EXPECT_THAT((filled<cl_ushort, unsigned>({CL_A, CL_UNSIGNED_INT16}, {1, 2, 3, 0x80000000})), ElementsAre(65535));
+}
+
+TEST_F(Images, KernelWritesWhatFillDoesInEveryAdvertisedFormat) {
+  Program program = device.build(R"(
+    kernel void real(write_only image1d_t image, float4 color) { write_imagef(image, 0, color); }
+    kernel void whole(write_only image1d_t image, int4 color) { write_imagei(image, 0, color); }
+    kernel void natural(write_only image1d_t image, uint4 color) { write_imageui(image, 0, color); })");
+  std::vector<cl_image_format> formats(200);
+  cl_uint count = 0;
+  clGetSupportedImageFormats(device.context(), CL_MEM_WRITE_ONLY, CL_MEM_OBJECT_IMAGE1D, formats.size(), formats.data(),
+                             &count);
+  formats.resize(count);
+  ASSERT_GE(count, 36U);
+  for (cl_image_format format : formats) {
+    auto expectSame = [&]<class T>(const char* kernel, std::array<T, 4> color) {
+      Memory image = create(format, {CL_MEM_OBJECT_IMAGE1D, 1}, CL_MEM_WRITE_ONLY);
+      device.launch(program.kernel(kernel), {.global = {1}}, image, color);
+      EXPECT_EQ(read<cl_uchar>(image, {1, 1, 1}), (filled<cl_uchar, T>(format, color)))
+          << std::hex << format.image_channel_order << ' ' << format.image_channel_data_type;
+    };
+    cl_channel_type type = format.image_channel_data_type;
+    if (type >= CL_SIGNED_INT8 && type <= CL_SIGNED_INT32)
+      expectSame("whole", std::array{-70000, 5, 300, -7});
+    else if (type >= CL_UNSIGNED_INT8 && type <= CL_UNSIGNED_INT32)
+      expectSame("natural", std::array{70000U, 5U, 300U, 7U});
+    else
+      expectSame("real", std::array{0.3F, -1.5F, 0.5F, 0.9F});
+  }
 }
 
 TEST_F(Images, FillIgnoresTheApplicationsRoundingMode) {
