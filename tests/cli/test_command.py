@@ -203,6 +203,8 @@ def test_as_a_plain_platform_it_is_silent_unless_it_finds_something(workspace, a
 
 @pytest.mark.parametrize("ending, status, stdout", [("0", 5, "finished\n"), ("abort", -signal.SIGABRT, "")])
 def test_as_a_plain_platform_it_takes_its_options_from_variables(workspace, app, ending, status, stdout):
-    run = workspace.execute(app, "11", ending, env={**PLAIN, "CLARIFY_REPORT": "a.json:b.json", "CLARIFY_ERROR_EXITCODE": "5"})
+    options = {"CLARIFY_REPORT": "a.json:b.json", "CLARIFY_ERROR_EXITCODE": "5"}
+    run = workspace.execute(app, "11", ending, env={**PLAIN, **options})
     assert (run.status, run.stdout) == (status, stdout)
-    assert [json.loads((workspace.folder / name).read_text())["verdict"] for name in ("a.json", "b.json")] == ["kernel"] * 2
+    for name in ("a.json", "b.json"):
+        assert json.loads((workspace.folder / name).read_text())["verdict"] == "kernel"

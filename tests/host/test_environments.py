@@ -9,6 +9,7 @@ import pytest
 from support.command import fault_lines
 
 HERE = Path(__file__).parent
+COMMONEST = ["argument-mismatch", "transfer-in-flight", "host-pointer", "api-error"]
 CORRECT = ["plain", "correct", "heap", "16"]
 
 
@@ -28,7 +29,7 @@ def assert_pair(scenarios, source, check, *command):
     assert lines_marked(source, check) <= lines_shown(run.faults[0], source.name), run.stderr
 
 
-@pytest.mark.parametrize("check", ["argument-mismatch", "transfer-in-flight", "host-pointer", "api-error"])
+@pytest.mark.parametrize("check", COMMONEST)
 def test_a_python_fault_is_shown_at_its_python_line(scenarios, watchpoints, check):
     source = HERE / "pyopencl_faults.py"
     assert_pair(scenarios, source, check, "/usr/bin/python3", source)
@@ -41,7 +42,7 @@ def bindings_program(scenarios):
     return program
 
 
-@pytest.mark.parametrize("check", ["argument-mismatch", "transfer-in-flight", "host-pointer", "host-memory", "api-error"])
+@pytest.mark.parametrize("check", [*COMMONEST, "host-memory"])
 def test_a_fault_through_the_cpp_bindings_is_shown_at_the_users_line(scenarios, watchpoints, bindings_program, check):
     assert_pair(scenarios, HERE / "bindings_faults.cpp", check, bindings_program)
 

@@ -32,8 +32,10 @@ def read_scenarios(source):
             yield Scenario(source.stem, match[3], memory, match[1] == "FAULTY", "TRIPWIRE" in match[4], lines)
 
 
-ALL = [scenario for source in sorted(Path(__file__).parent.glob("scenarios/*.c")) for scenario in read_scenarios(source)]
+SOURCES = sorted(Path(__file__).parent.glob("scenarios/*.c"))
+ALL = [scenario for source in SOURCES for scenario in read_scenarios(source)]
 FAULTY = [scenario for scenario in ALL if scenario.has_fault]
+ONE_PER_CHECK = {s.check: s for s in reversed(FAULTY) if not s.needs_watchpoints}.values()
 
 
 def assert_found(run, scenario):
@@ -48,7 +50,8 @@ def assert_found(run, scenario):
 def test_the_fault_is_found_at_its_lines(scenarios, scenario, request):
     if scenario.needs_watchpoints:
         request.getfixturevalue("watchpoints")
-    assert_found(scenarios.clarify(scenarios.program(scenario.check), scenario.name, "faulty", *scenario.memory), scenario)
+    run = scenarios.clarify(scenarios.program(scenario.check), scenario.name, "faulty", *scenario.memory)
+    assert_found(run, scenario)
 
 
 @pytest.mark.parametrize("scenario", ALL, ids=str)
@@ -73,7 +76,7 @@ def test_an_array_on_the_stack_is_named(scenarios, compiler, optimisation):
     assert "runs 4 bytes past the end of local variable `small_stack`" in run.stderr
 
 
-@pytest.mark.parametrize("scenario", {s.check: s for s in reversed(FAULTY) if not s.needs_watchpoints}.values(), ids=str)
+@pytest.mark.parametrize("scenario", ONE_PER_CHECK, ids=str)
 def test_a_check_works_alone_and_can_be_turned_off(scenarios, scenario):
     command = [scenarios.program(scenario.check), scenario.name, "faulty", *scenario.memory]
     assert_found(scenarios.clarify("--checks", scenario.check, *command), scenario)

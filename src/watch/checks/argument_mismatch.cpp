@@ -78,21 +78,37 @@ std::optional<Mismatch> judgeValue(const compiler::Parameter& parameter, std::ui
   return std::nullopt;
 }
 
-std::optional<Mismatch> judgeBuffer(const compiler::Parameter& parameter, const Access& access,
-                                    std::uint64_t workItems) {
+/// The size of the host's struct, if the buffer divides evenly by some count that the launch knows of, into pieces near
+/// the size of the kernel's. Without that, the buffer may simply be larger than it needs to be.
+std::optional<std::uint64_t> hostStructBytes(const Command& launch, std::uint64_t bufferBytes,
+                                             std::uint64_t structBytes) {
+  std::vector<std::uint64_t> counts = {launch.workItems, 1};
+  for (const KernelArgument& argument : launch.kernel->arguments)
+    if (argument.kind == KernelArgument::Kind::Value)
+      counts.push_back(argument.bits);
+  for (std::uint64_t count : counts)
+    if (count != 0 && bufferBytes % count == 0 && bufferBytes / count * 2 > structBytes &&
+        bufferBytes / count <= structBytes * 2)
+      return bufferBytes / count;
+  return std::nullopt;
+}
+
+std::optional<Mismatch> judgeBuffer(const compiler::Parameter& parameter, const Access& access, const Command& launch) {
   const Upload& upload = access.storage->upload;
   std::uint64_t sizeBytes = access.region.sizeBytes();
   if (upload.site == CallSite::Unknown || !access.reads || sizeBytes != access.storage->sizeBytes)
     return std::nullopt;
-  // A buffer that the host did not fill to its end may simply be larger than it needs to be.
-  if (isStruct(parameter) && upload.whole && parameter.sizeBytes != 0 && sizeBytes % parameter.sizeBytes != 0)
-    return Mismatch{fmt::format("{} has {} bytes, which is not a whole number of structs of {} bytes",
-                                access.storage->name(), sizeBytes, parameter.sizeBytes),
-                    "give the struct the same members and alignment on both sides, with the cl_ types on the host; a "
-                    "vector of 3 takes the room of 4"};
+  bool isRagged =
+      isStruct(parameter) && upload.whole && parameter.sizeBytes != 0 && sizeBytes % parameter.sizeBytes != 0;
+  if (auto hostBytes = isRagged ? hostStructBytes(launch, sizeBytes, parameter.sizeBytes) : std::nullopt)
+    return Mismatch{
+        fmt::format("{} has {} bytes, which is not a whole number of structs of {} bytes; the host's seem to have {}",
+                    access.storage->name(), sizeBytes, parameter.sizeBytes, *hostBytes),
+        "give the struct the same members and alignment on both sides, with the cl_ types on the host; a "
+        "vector of 3 takes the room of 4"};
   bool holdsDoubles = upload.look == Upload::Look::Doubles ||
                       (upload.look == Upload::Look::RoundDoubles && parameter.sizeBytes == sizeof(float) &&
-                       workItems <= sizeBytes / sizeof(float));
+                       launch.workItems <= sizeBytes / sizeof(float));
   if (parameter.baseTypeName.starts_with("float") && !isStruct(parameter) && holdsDoubles)
     return Mismatch{fmt::format("{} holds doubles", access.storage->name()),
                     "convert the data to float (astype(numpy.float32) in Python), or declare the parameter as double"};
@@ -136,7 +152,7 @@ void vet(Command& command) {
     if (parameter.kind != compiler::ParameterKind::Pointer ||
         std::exchange(kernel.arguments[access.argument].judged, true))
       continue;
-    if (std::optional<Mismatch> mismatch = judgeBuffer(parameter, access, command.workItems))
+    if (std::optional<Mismatch> mismatch = judgeBuffer(parameter, access, command))
       reportMismatch(command, access.argument, *mismatch, access.storage->upload.site);
   }
 }

@@ -53,7 +53,11 @@ FAULTY(packed_structs_for_padded) {
   cl_mem in = make_buffer(&env, CL_MEM_COPY_HOST_PTR, faulty ? 3 * 9 : 3 * 16, host), out = fresh(); /* FAULT */
   clSetKernelArg(kernel, 0, sizeof in, &in); /* FAULT */
   clSetKernelArg(kernel, 1, sizeof out, &out);
-  launch_kernel(env.queue, kernel, 1);
+  launch_kernel(env.queue, kernel, 3);
+}
+
+CORRECT(structs_in_a_buffer_with_room_to_spare) {
+  launch("sum_padded", make_buffer(&env, CL_MEM_COPY_HOST_PTR, 16 * n + 44, calloc(20, n)), fresh());
 }
 
 CORRECT(odd_but_plausible_values) {
