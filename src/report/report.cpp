@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 namespace clarify::report {
@@ -28,6 +29,27 @@ Finding symbolize(const Entry& entry, Symbolizer& symbolizer) {
   }
   return finding;
 }
+
+/// A kernel that the host has launched on garbage is not to blame for what it then does.
+class SpoiltLaunches {
+public:
+  /// Call it with the entries of one process, in order.
+  void judge(const Entry& entry, Finding& finding) {
+    if (finding.blame == Blame::Host && finding.severity == Severity::Error)
+      stacks_.insert(entry.stacks.begin(), entry.stacks.end());
+    for (std::size_t index = 0; finding.blame == Blame::Kernel && index < entry.stacks.size(); ++index) {
+      const CallStack& stack = entry.stacks[index];
+      if (entry.finding.locations[index].role == launchRole && !stack.empty() && stacks_.contains(stack)) {
+        finding.severity = Severity::Note;
+        finding.blame = Blame::Host;
+        finding.advice = "this probably follows from the host's error at the same launch; mend that first";
+      }
+    }
+  }
+
+private:
+  std::set<CallStack> stacks_;
+};
 
 bool gaveUp(const Tally& tally, Progress program) {
   switch (tally.exit) {
@@ -87,9 +109,11 @@ Report gather(std::span<const Journal> journals, Progress program, Symbolizer& s
     report.reached |= tally.contexts != 0;
     report.launches += tally.launches;
     lost += tally.lostFindings;
+    SpoiltLaunches spoilt;
     for (std::size_t index = 0; index < journal.entries.size(); ++index) {
       Finding finding = symbolize(journal.entries[index], symbolizer);
       finding.count = std::max<std::uint64_t>(tally.counts[index], 1);
+      spoilt.judge(journal.entries[index], finding);
       if (tally.lastFailure == index + 1 && gaveUp(tally, program)) {
         finding.severity = Severity::Error;
         finding.detail = "the program gave up after this call";

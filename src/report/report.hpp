@@ -12,6 +12,8 @@ enum class Verdict : std::uint8_t { Host, Kernel, Driver, Clean, Inconclusive, U
 
 /// The role of a location that is a calling frame of the one before it.
 inline constexpr std::string_view callerRole = "called from";
+/// The role of the host line that launched a kernel.
+inline constexpr std::string_view launchRole = "launched";
 
 /// The outcome of a run, over all its processes.
 struct Report {

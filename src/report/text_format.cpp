@@ -120,7 +120,7 @@ private:
     if (locations.empty())
       return;
     auto launch = std::find_if(locations.begin() + 1, locations.end(),
-                               [](const Location& place) { return place.role == "launched" && place.label.empty(); });
+                               [](const Location& place) { return place.role == launchRole && place.label.empty(); });
     std::string heading = describePlace(locations.front(), true);
     if (!finding_.kernel.empty())
       heading += fmt::format(", {} kernel `{}`",

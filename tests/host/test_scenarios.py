@@ -84,6 +84,13 @@ def test_a_check_works_alone_and_can_be_turned_off(scenarios, scenario):
         assert not scenarios.clarify("--checks", f"-{scenario.check}", *command).findings(scenario.check)
 
 
+def test_a_kernel_is_not_blamed_for_what_a_host_fault_makes_it_do(scenarios):
+    program = scenarios.program("argument-mismatch")
+    run = scenarios.clarify(program, "packed_structs_for_padded", "faulty", "heap", SMALL)
+    [consequence] = run.findings("out-of-bounds")
+    assert (consequence["severity"], consequence["blame"]) == ("note", "host")
+
+
 def test_a_handled_failure_is_a_note(scenarios):
     run = scenarios.clarify(scenarios.program("api-error"), "allocation_halved_until_it_fits", "correct", "heap", SMALL)
     [note] = run.findings("api-error")
