@@ -19,15 +19,15 @@ public:
   std::string describeVectorization(const Module& executable) noexcept override {
     std::string log;
     runSheltered([&] {
-      for (const KernelInfo& kernel : executable.kernels)
-        log += compiler::describeVectorization(executable, kernel);
+      for (unsigned index = 0; index < executable.kernels.size(); ++index)
+        log += compiler::describeVectorization(executable, index);
     });
     return log;
   }
 
-  KernelCode generate(const Module& executable, const Specialization& specialization) noexcept override {
+  KernelCode generate(const Module& executable, const Specialization& specialization, bool mayDraft) noexcept override {
     KernelCode code;
-    if (!runSheltered([&] { code = generateKernel(executable, specialization); }))
+    if (!runSheltered([&] { code = generateKernel(executable, specialization, mayDraft); }))
       code.error = "Clarify's compiler crashed on this kernel, which is a bug in Clarify";
     return code;
   }

@@ -38,7 +38,9 @@ public:
 
   /// A line per kernel for the build log: how widely it is vectorised, or which line prevents that.
   virtual std::string describeVectorization(const Module& executable) noexcept = 0;
-  virtual KernelCode generate(const Module& executable, const Specialization& specialization) noexcept = 0;
+  /// With `mayDraft`, a very large kernel is compiled quickly rather than well.
+  virtual KernelCode generate(const Module& executable, const Specialization& specialization,
+                              bool mayDraft) noexcept = 0;
   /// Null, with the reason in `error`, if the code cannot be loaded.
   virtual std::unique_ptr<LoadedKernel> load(const KernelCode& code, std::string& error) noexcept = 0;
 

@@ -81,6 +81,8 @@ struct KernelCode {
   std::string object;
   Tiling tiling;
   bool dependsOnLocalSize = true;
+  /// Not 0 for a draft: how long it took to compile. Better code is worth making once the draft has run about as long.
+  float draftSeconds = 0;
   std::uint64_t localBytes = 0;   ///< Before the local arguments.
   std::uint64_t privateBytes = 0; ///< For a whole tile.
   std::vector<Site> sites;

@@ -18,6 +18,7 @@
 #include "compiler/prepare/root_addresses.hpp"
 #include "compiler/prepare/sink_loads.hpp"
 #include "compiler/prepare/steer_unrolling.hpp"
+#include "compiler/primitives.hpp"
 #include "compiler/trace.hpp"
 #include "compiler/vectorize/flow_graph.hpp"
 #include "compiler/vectorize/gang_choice.hpp"
@@ -44,6 +45,10 @@ constexpr unsigned mostRounds = 3;
 /// Beyond this, a gang's private memory would not stay in any cache.
 constexpr std::uint64_t mostVectorizedPrivateBytes = 64 << 10;
 
+constexpr std::size_t mostUndraftedBranches = 900;
+/// For the build log, the gang of a larger kernel is chosen without optimising it first.
+constexpr unsigned mostPlannedInstructions = 5000;
+
 Expected<std::unique_ptr<llvm::Module>> extractInlined(const Module& executable, const KernelInfo& kernel,
                                                        const Target& target, LLVMContext& context, bool wrapSigned) {
   auto module = extractKernel(executable, kernel.name, target.machine(), context);
@@ -53,10 +58,19 @@ Expected<std::unique_ptr<llvm::Module>> extractInlined(const Module& executable,
   return module;
 }
 
+SourcePlace startOf(const Function& function) {
+  const DISubprogram* source = function.getSubprogram();
+  return source ? SourcePlace{source->getFilename().str(), source->getLine()} : SourcePlace{};
+}
+
+/// Each of these becomes a branch or two, and the back end's time grows with the square of their number.
+std::size_t branchCount(Function& function) {
+  return function.size() + findAccesses(function).size() / 2 + findCalls(function, Primitive::Test).size();
+}
+
 std::optional<Obstacle> findObstacle(const KernelInfo& kernel, Function& function) {
   if (kernel.privateBytes > mostVectorizedPrivateBytes) {
-    const DISubprogram* source = function.getSubprogram();
-    return Obstacle{{source ? source->getFilename().str() : "", source ? source->getLine() : 0},
+    return Obstacle{startOf(function),
                     fmt::format("each work-item has {} bytes of private memory, more than {}", kernel.privateBytes,
                                 mostVectorizedPrivateBytes)};
   }
@@ -67,7 +81,21 @@ class Pipeline {
 public:
   explicit Pipeline(Kernel& kernel) : kernel_(kernel), passes_(kernel.target), plain_(kernel.launch.plain) {}
 
-  void run() {
+  /// Goes only as far as choosing the gang. Gives the reason if that is a single work-item.
+  std::optional<Obstacle> plan() {
+    instrument();
+    const std::optional<Obstacle> obstacle = findObstacle(kernel_.info, function());
+    if (function().getInstructionCount() <= mostPlannedInstructions)
+      optimizeWorkItem();
+    const Instruction* costliest = chooseGang(!obstacle);
+    if (kernel_.code.tiling.gang.lanes > 1)
+      return std::nullopt;
+    if (obstacle || !costliest)
+      return obstacle.value_or(Obstacle{startOf(function()), "a work-group has one work-item"});
+    return Obstacle{placeOf(costliest->getDebugLoc()), "the work-items would take turns here, which costs more than vectors save"};
+  }
+
+  Error run(bool mayDraft) {
     instrument();
     const bool inLockStep = !findObstacle(kernel_.info, function());
     StripDebugInfo(*function().getParent());
@@ -79,19 +107,24 @@ public:
       optimizeWorkItem();
     trace_.step("optimized", function());
 
-    formGangs(inLockStep);
+    chooseGang(inLockStep);
+    kernel_.isDraft = mayDraft && !plain_ && branchCount(function()) * kernel_.code.tiling.gang.rows > mostUndraftedBranches;
+    formGangs();
     trace_.step("vectorized", function());
 
     cutAtBarriers();
     trace_.step("cut", function());
 
-    if (!plain_)
+    if (kernel_.isDraft)
+      apply("adce,early-cse,simplifycfg");
+    else if (!plain_)
       optimizeEntry();
     legalizeMasks(function(), kernel_.target);
     lowerVectorMath(*function().getParent(), kernel_.target.machine());
     trace_.step("final", function());
-    kernel_.code.object = kernel_.target.emit(*function().getParent());
+    Error error = kernel_.target.emit(function(), !plain_ && !kernel_.isDraft).moveInto(kernel_.code.object);
     trace_.finish(kernel_);
+    return error;
   }
 
 private:
@@ -129,7 +162,7 @@ private:
     apply(Twine("early-cse,simplifycfg,") + simplify + ",loop-mssa(loop-rotate,licm<allowspeculation>)");
     for (unsigned round = 0; round < mostRounds; ++round) {
       const bool promotesArrays = steerUnrolling(passes_.analyze(function()));
-      apply(Twine("loop(indvars,loop-deletion,loop-unroll-full),") + simplify);
+      apply(Twine("loop(indvars-keep-width,loop-deletion,loop-unroll-full),") + simplify);
       foldConstantTests(function());
       apply("sroa");
       if (!promotesArrays)
@@ -142,16 +175,21 @@ private:
     apply(Twine("sroa,dse,loop-mssa(licm<allowspeculation>),adce,") + simplify);
   }
 
-  void formGangs(bool inLockStep) {
-    GangShape& gang = kernel_.code.tiling.gang;
+  const Instruction* chooseGang(bool inLockStep) {
     const bool isSubGroup = kernel_.code.tiling.kind == Tiling::Kind::SubGroups;
-    if (isSubGroup || (inLockStep && !plain_)) {
-      apply("lower-switch");
-      if (!isReducible(function()))
-        apply("fix-irreducible");
-      apply(analysableForm);
-      gang = isSubGroup ? subGroupGang(kernel_) : chooseGang(kernel_);
-    }
+    if (!isSubGroup && (!inLockStep || plain_))
+      return nullptr;
+    apply("lower-switch");
+    if (!isReducible(function()))
+      apply("fix-irreducible");
+    apply(analysableForm);
+    const GangChoice choice = isSubGroup ? GangChoice{subGroupGang(kernel_)} : compiler::chooseGang(kernel_);
+    kernel_.code.tiling.gang = choice.shape;
+    return choice.costliest;
+  }
+
+  void formGangs() {
+    const GangShape gang = kernel_.code.tiling.gang;
     if (gang.lanes > 1)
       apply("expand-reductions,scalarizer<variable-insert-extract>,instsimplify,early-cse");
 
@@ -191,36 +229,54 @@ private:
   bool plain_;
 };
 
+/// What the build log speaks of: a large range, in the groups that the kernel requires or else in groups of 64 x 4.
+Specialization typicalLaunch(const KernelInfo& kernel, unsigned kernelIndex) {
+  const Size3 local = kernel.requiredLocalSize[0] ? kernel.requiredLocalSize : Size3{64, 4, 1};
+  Specialization launch{.kernelIndex = kernelIndex,
+                        .dimensions = local[2] > 1 ? 3U : 2U,
+                        .localSize = local,
+                        .enqueuedLocalSize = local,
+                        .coarseGlobalSize = {Specialization::longDimension, 1, 1}};
+  for (std::uint32_t index = 0; index < kernel.parameters.size(); ++index)
+    launch.parameters.push_back({.aliasClass = index});
+  return launch;
+}
+
 } // namespace
 
-KernelCode generateKernel(const Module& executable, const Specialization& launch) {
+KernelCode generateKernel(const Module& executable, const Specialization& launch, bool mayDraft) {
+  const auto start = std::chrono::steady_clock::now();
   static const KernelInfo initializer{.name = initializerKernelName};
   const KernelInfo& info = launch.kernelIndex < executable.kernels.size() ? executable.kernels[launch.kernelIndex] : initializer;
-  const Target target(!launch.plain);
+  const Target target;
   LLVMContext context;
   auto module = extractInlined(executable, info, target, context, launch.plain || !launch.checks.empty());
   if (!module)
     return {.error = toString(module.takeError())};
+
   Kernel kernel{info, launch, target, (*module)->getFunction(info.name)};
-  Pipeline(kernel).run();
+  if (std::string error = toString(Pipeline(kernel).run(mayDraft)); !error.empty())
+    return kernel.isDraft ? generateKernel(executable, launch, false) : KernelCode{.error = std::move(error)};
+  if (kernel.isDraft)
+    kernel.code.draftSeconds = std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
   return std::move(kernel.code);
 }
 
-std::string describeVectorization(const Module& executable, const KernelInfo& kernel) {
-  const Target target(true);
+std::string describeVectorization(const Module& executable, unsigned kernelIndex) {
+  const KernelInfo& info = executable.kernels[kernelIndex];
+  const Target target;
   LLVMContext context;
-  auto module = extractInlined(executable, kernel, target, context, true);
+  auto module = extractInlined(executable, info, target, context, false);
   if (!module)
     return toString(module.takeError()) + "\n";
-  Function& function = *(*module)->getFunction(kernel.name);
-  PassRunner(target).run(function, "sroa");
-  const bool usesSubGroups = any_of(**module, [](const Function& other) {
-    return other.getName().starts_with("__clarify_sub_group") && !other.use_empty();
-  });
-  if (const auto obstacle = usesSubGroups ? std::nullopt : findObstacle(kernel, function))
-    return fmt::format("kernel `{}` is not vectorised: {}:{}: {}\n", kernel.name, obstacle->place.file,
-                       obstacle->place.line, obstacle->reason);
-  return fmt::format("kernel `{}` is vectorised: up to {} work-items to a vector\n", kernel.name, target.lanes());
+
+  const Specialization launch = typicalLaunch(info, kernelIndex);
+  Kernel kernel{info, launch, target, (*module)->getFunction(info.name)};
+  if (const std::optional<Obstacle> obstacle = Pipeline(kernel).plan())
+    return fmt::format("kernel `{}` is not vectorised: {}:{}: {}\n", info.name, obstacle->place.file, obstacle->place.line,
+                       obstacle->reason);
+  const GangShape gang = kernel.code.tiling.gang;
+  return fmt::format("kernel `{}` is vectorised: {} work-items at a time ({} x {} lanes)\n", info.name, gang.width(), gang.rows, gang.lanes);
 }
 
 } // namespace clarify::compiler

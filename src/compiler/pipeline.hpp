@@ -4,9 +4,9 @@
 
 namespace clarify::compiler {
 
-KernelCode generateKernel(const Module& executable, const Specialization& launch);
+KernelCode generateKernel(const Module& executable, const Specialization& launch, bool mayDraft);
 
 /// One line for the build log.
-std::string describeVectorization(const Module& executable, const KernelInfo& kernel);
+std::string describeVectorization(const Module& executable, unsigned kernelIndex);
 
 } // namespace clarify::compiler

@@ -39,7 +39,9 @@ private:
 
   Value*& input(Input which, unsigned index = 0) { return inputs_[static_cast<unsigned>(which) + index]; }
   BasicBlock* createBlock() { return BasicBlock::Create(Context, "", entry_); }
-  Value* frameField(std::uint64_t offsetBytes) { return loadField(*this, input(Input::Frame), offsetBytes, getInt64Ty()); }
+  Value* frameField(std::uint64_t offsetBytes) {
+    return loadField(*this, input(Input::Frame), offsetBytes, getInt64Ty());
+  }
 
   void createFunction() {
     Type* pointer = getPtrTy();
@@ -140,7 +142,8 @@ private:
       for (unsigned d = 0; d < 3 && tiling_.kind != Tiling::Kind::Gangs; ++d) {
         left /= grid[d];
         Value* place = grid[d] == 1 ? getInt64(0) : left == 1 ? gang : CreateURem(gang, getInt64(grid[d]));
-        input(Input::FirstItem, d) = CreateTrunc(CreateMul(place, getInt64(tiling_.gang.extent()[d]), "", true, true), id_);
+        input(Input::FirstItem, d) =
+            CreateTrunc(CreateMul(place, getInt64(tiling_.gang.extent()[d]), "", true, true), id_);
         gang = CreateUDiv(gang, getInt64(grid[d]));
       }
       body();
@@ -172,7 +175,9 @@ private:
           CreateStore(getInt32(successor), next);
         });
       });
-      const auto startOf = [&](std::uint32_t successor) { return successor == GangState::finished ? finished : starts[successor]; };
+      const auto startOf = [&](std::uint32_t successor) {
+        return successor == GangState::finished ? finished : starts[successor];
+      };
       SwitchInst* dispatch = CreateSwitch(CreateLoad(getInt32Ty(), next),
                                           successors.empty() ? finished : startOf(successors.pop_back_val()));
       for (const std::uint32_t successor : successors)
@@ -184,7 +189,8 @@ private:
   void runUnproved() {
     Value* states = fieldAddress(*this, privateMemory_, tiling_.gangCount() * gangBytes_);
     const auto stateField = [&](std::uint64_t offsetBytes) {
-      return fieldAddress(*this, CreatePtrAdd(states, CreateMul(input(Input::Gang), getInt64(sizeof(GangState)))), offsetBytes);
+      return fieldAddress(*this, CreatePtrAdd(states, CreateMul(input(Input::Gang), getInt64(sizeof(GangState)))),
+                          offsetBytes);
     };
     const auto stop = [&](std::uint32_t region, CallInst* barrier) {
       CreateStore(getInt32(region), stateField(offsetof(GangState, region)));

@@ -19,11 +19,14 @@ void storeLoneLane(IntrinsicInst& store) {
     return;
   IRBuilder<> builder(&store);
   Value* element = builder.CreateExtractElement(store.getArgOperand(0), lanes.logBase2());
-  builder.CreateAlignedStore(element, builder.CreateConstGEP1_64(element->getType(), store.getArgOperand(1), lanes.logBase2()), Align(1));
+  builder.CreateAlignedStore(
+      element, builder.CreateConstGEP1_64(element->getType(), store.getArgOperand(1), lanes.logBase2()), Align(1));
   store.eraseFromParent();
 }
 
-bool isMask(const Value* value) { return value->getType()->isVectorTy() && value->getType()->getScalarSizeInBits() == 1; }
+bool isMask(const Value* value) {
+  return value->getType()->isVectorTy() && value->getType()->getScalarSizeInBits() == 1;
+}
 
 class MaskWidener {
 public:

@@ -6,6 +6,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
 
 using namespace llvm;
 
@@ -13,6 +14,12 @@ namespace clarify::compiler {
 
 struct PassRunner::State {
   explicit State(TargetMachine& machine) : builder(&machine) {
+    builder.registerPipelineParsingCallback(
+        [](StringRef name, LoopPassManager& manager, ArrayRef<PassBuilder::PipelineElement>) {
+          if (name == "indvars-keep-width")
+            manager.addPass(IndVarSimplifyPass(/*WidenIndVars=*/false));
+          return name == "indvars-keep-width";
+        });
     builder.registerModuleAnalyses(modules);
     builder.registerCGSCCAnalyses(components);
     builder.registerFunctionAnalyses(functions);

@@ -21,7 +21,8 @@ public:
   explicit PassRunner(const Target& target);
   ~PassRunner();
 
-  /// `passes` is written as for `opt -passes=`.
+  /// `passes` is written as for `opt -passes=`. It may also name `indvars-keep-width`, which leaves 32-bit counters
+  /// as they are: a vector holds twice as many of those.
   void run(llvm::Function& function, llvm::StringRef passes);
 
   struct Analyses {

@@ -1,9 +1,14 @@
 #include "compiler/jit/target.hpp"
 
+#include "compiler/device_limits.hpp"
+
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -17,11 +22,14 @@ using namespace llvm;
 namespace clarify::compiler {
 namespace {
 
-std::unique_ptr<TargetMachine> createMachine(bool optimize) {
+std::unique_ptr<TargetMachine> createMachine() {
   static std::once_flag registered;
   std::call_once(registered, [] {
     InitializeNativeTarget();
     InitializeNativeTargetAsmPrinter();
+    // The default lets the register allocator take minutes on a kernel with thousands of blocks. This LLVM is ours
+    // alone.
+    cl::getRegisteredOptions()["grow-region-complexity-budget"]->addOccurrence(0, "", "500");
   });
 
   static const char* const forcedCpu = std::getenv("CLARIFY_CPU");
@@ -36,17 +44,31 @@ std::unique_ptr<TargetMachine> createMachine(bool optimize) {
   std::string error;
   TargetOptions options;
   options.AllowFPOpFusion = FPOpFusion::Standard;
-  return std::unique_ptr<TargetMachine>(TargetRegistry::lookupTarget(triple, error)
-                                            ->createTargetMachine(triple, forcedCpu ? forcedCpu : sys::getHostCPUName(),
-                                                                  forcedCpu ? "" : hostFeatures, options, Reloc::PIC_,
-                                                                  CodeModel::Small,
-                                                                  optimize ? CodeGenOptLevel::Default
-                                                                           : CodeGenOptLevel::None));
+  const llvm::Target* target = TargetRegistry::lookupTarget(triple, error);
+  return std::unique_ptr<TargetMachine>(
+      target->createTargetMachine(triple, forcedCpu ? forcedCpu : sys::getHostCPUName(), forcedCpu ? "" : hostFeatures,
+                                  options, Reloc::PIC_, CodeModel::Small));
 }
+
+/// Keeps the back end's complaint, which LLVM would print, or end the process for.
+struct ComplaintHandler final : DiagnosticHandler {
+  explicit ComplaintHandler(std::string& complaint) : complaint(complaint) {}
+
+  bool handleDiagnostics(const DiagnosticInfo& diagnostic) override {
+    if (diagnostic.getSeverity() == DS_Error || diagnostic.getKind() == DK_StackSize) {
+      raw_string_ostream out(complaint);
+      DiagnosticPrinterRawOStream printer(out);
+      diagnostic.print(printer);
+    }
+    return true;
+  }
+
+  std::string& complaint;
+};
 
 } // namespace
 
-Target::Target(bool optimize) : machine_(createMachine(optimize)) {
+Target::Target() : machine_(createMachine()) {
   LLVMContext context;
   llvm::Module module("probe", context);
   module.setDataLayout(machine_->createDataLayout());
@@ -73,12 +95,19 @@ void Target::configure(Function& function) {
   function.setDoesNotThrow();
 }
 
-std::string Target::emit(llvm::Module& module) const {
+Expected<std::string> Target::emit(Function& function, bool optimize) const {
+  std::string complaint;
+  function.getContext().setDiagnosticHandler(std::make_unique<ComplaintHandler>(complaint));
+  function.addFnAttr("warn-stack-size", std::to_string(limits::stackBytes));
+  machine_->setOptLevel(optimize ? CodeGenOptLevel::Default : CodeGenOptLevel::None);
+
   SmallString<0> object;
   raw_svector_ostream out(object);
   legacy::PassManager passes;
   machine_->addPassesToEmitFile(passes, out, nullptr, CodeGenFileType::ObjectFile);
-  passes.run(module);
+  passes.run(*function.getParent());
+  if (!complaint.empty())
+    return createStringError(complaint);
   return std::string(object);
 }
 

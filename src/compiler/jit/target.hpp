@@ -1,13 +1,12 @@
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
 
 #include <memory>
 #include <string>
 
 namespace llvm {
 class Function;
-class Module;
 class TargetMachine;
 } // namespace llvm
 
@@ -16,7 +15,7 @@ namespace clarify::compiler {
 /// The CPU that code is made for: the host's, or the one that `CLARIFY_CPU` names. For one thread at a time.
 class Target {
 public:
-  explicit Target(bool optimize);
+  Target();
   ~Target();
 
   llvm::TargetMachine& machine() const { return *machine_; }
@@ -32,8 +31,8 @@ public:
   /// Lets `function` use the widest vectors.
   static void configure(llvm::Function& function);
 
-  /// An object file.
-  std::string emit(llvm::Module& module) const;
+  /// An object file, or why there is none: the function may need more than limits::stackBytes.
+  llvm::Expected<std::string> emit(llvm::Function& function, bool optimize) const;
 
 private:
   std::unique_ptr<llvm::TargetMachine> machine_;

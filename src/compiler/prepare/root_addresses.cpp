@@ -27,7 +27,8 @@ std::string aliasClassName(const Kernel& kernel, Value* root) {
   return {};
 }
 
-/// The optimiser merges accesses, and so takes phis and GEPs of guarded addresses. This puts each guard outermost again.
+/// The optimiser merges accesses, and so takes phis and GEPs of guarded addresses. This puts each guard outermost
+/// again.
 void hoistGuards(Function& function) {
   const SmallVector<CallInst*> guards = findCalls(function, Primitive::Guard);
   SmallSetVector<Value*, 16> guarded(guards.begin(), guards.end());
@@ -116,7 +117,8 @@ void rootAddresses(Kernel& kernel) {
     if (!comparison || !comparison->getOperand(0)->getType()->isPointerTy())
       continue;
     Value* root = origins.onlyRoot(comparison->getOperand(0));
-    if (!root || !isa<AllocaInst, Argument, GlobalVariable>(root) || root != origins.onlyRoot(comparison->getOperand(1)))
+    if (!root || !isa<AllocaInst, Argument, GlobalVariable>(root) ||
+        root != origins.onlyRoot(comparison->getOperand(1)))
       continue;
     Value* left = offsets.of(comparison->getOperand(0));
     Value* right = offsets.of(comparison->getOperand(1));

@@ -31,7 +31,9 @@ void sinkLoads(Function& function) {
   for (BasicBlock& block : function) {
     SmallPtrSet<Value*, 32> waiting;
     for (Instruction& instruction : block) {
-      const auto usedHere = [&](const User* user) { return cast<Instruction>(user)->getParent() == &block && !isa<PHINode>(user); };
+      const auto usedHere = [&](const User* user) {
+        return cast<Instruction>(user)->getParent() == &block && !isa<PHINode>(user);
+      };
       if (canSink(instruction) && !instruction.use_empty() && all_of(instruction.users(), usedHere))
         waiting.insert(&instruction);
       else

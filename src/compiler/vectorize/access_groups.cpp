@@ -26,7 +26,8 @@ using Run = SmallVector<Candidate, 4>;
 
 bool mayConflict(Instruction& instruction, const Access& member) {
   const Primitive primitive = primitiveOf(&instruction);
-  if (primitive == Primitive::Test || !(member.writes ? instruction.mayReadOrWriteMemory() : instruction.mayWriteToMemory()))
+  if (primitive == Primitive::Test ||
+      !(member.writes ? instruction.mayReadOrWriteMemory() : instruction.mayWriteToMemory()))
     return false;
   const MDNode* a = instruction.getMetadata(LLVMContext::MD_tbaa);
   const MDNode* b = member.instruction->getMetadata(LLVMContext::MD_tbaa);
@@ -35,9 +36,11 @@ bool mayConflict(Instruction& instruction, const Access& member) {
 
 void addGroup(Run run, const LaneShapes& shapes, std::vector<AccessGroup>& groups) {
   AccessGroup group{.start = run.front().address};
-  sort(run, [](const Candidate& a, const Candidate& b) { return a.access.instruction->comesBefore(b.access.instruction); });
+  sort(run,
+       [](const Candidate& a, const Candidate& b) { return a.access.instruction->comesBefore(b.access.instruction); });
   for (const Candidate& member : run) {
-    if (!member.access.writes && !hoist(splitGuard(*member.access.pointer).allowed, run.front().access.instruction, shapes))
+    if (!member.access.writes &&
+        !hoist(splitGuard(*member.access.pointer).allowed, run.front().access.instruction, shapes))
       return;
     const unsigned first = (member.begin() - group.start.offsetBytes) / member.elementBytes();
     group.members.push_back({member.access, first});

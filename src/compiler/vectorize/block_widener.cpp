@@ -38,7 +38,8 @@ BlockWidener::BlockWidener(GangBuilder& gang, const FlowGraph& graph) : gang_(ga
       for (const AccessGroup::Member& member : groups_.back().members)
         groupOf_[member.access.instruction] = &groups_.back();
     }
-    planSpans(*block);
+    if (!gang.kernel.isDraft)
+      planSpans(*block);
   }
 }
 
@@ -89,8 +90,10 @@ void BlockWidener::planSpans(BasicBlock& block) {
 
 void BlockWidener::widen(BasicBlock& block, const Mask& mask) {
   for (Instruction* next = &*block.getFirstNonPHIIt(); !next->isTerminator(); next = next->getNextNode()) {
-    const Instruction* last = primitiveOf(next) == Primitive::Test && !spanEnds_.contains(next) ? next : spanEnds_.lookup(next);
+    const Instruction* last = spanEnds_.lookup(next);
     if (!last) {
+      if (primitiveOf(next) == Primitive::Test)
+        predictTest(gang_, cast<CallInst>(*next), mask);
       widenInstruction(*next, mask);
       continue;
     }
@@ -110,7 +113,8 @@ Value* BlockWidener::isFast(const Instructions& span, const Mask& mask) {
     if (accesses.empty())
       continue;
     conditions.insert(gang_.all(mask));
-    conditions.insert(isAsLikely(gang_, transferOf(gang_, accesses.front(), groupOf_.lookup(instruction)), gang_.fullMask()));
+    conditions.insert(
+        isAsLikely(gang_, transferOf(gang_, accesses.front(), groupOf_.lookup(instruction)), gang_.fullMask()));
     for (const Access& access : accesses)
       if (Value* allowed = splitGuard(*access.pointer).allowed)
         conditions.insert(gang_.surelyHolds(allowed, mask));
@@ -130,7 +134,8 @@ BlockWidener::Instructions BlockWidener::resultsOf(const Instructions& span) con
   Instructions results;
   for (Instruction* instruction : defined) {
     const AccessGroup* group = groupOf_.lookup(instruction);
-    if (!instruction->use_empty() && primitiveOf(instruction) != Primitive::Guard && (!group || is_contained(span, group->anchor())))
+    if (!instruction->use_empty() && primitiveOf(instruction) != Primitive::Guard &&
+        (!group || is_contained(span, group->anchor())))
       results.push_back(instruction);
   }
   return results;

@@ -40,7 +40,8 @@ FlowGraph::Node* FlowGraph::nodeIn(const Level& level, const BasicBlock* target)
   return node && node->level == &level ? node : nullptr;
 }
 
-// Dominators and post-dominators by the intersection of Cooper, Harvey and Kennedy, in one pass each as there is no cycle.
+// Dominators and post-dominators by the intersection of Cooper, Harvey and Kennedy, in one pass each as there is no
+// cycle.
 void FlowGraph::link(Level& level) const {
   for (Node& node : level.nodes) {
     for (Node* other : node.predecessors) {

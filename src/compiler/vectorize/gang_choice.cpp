@@ -32,6 +32,8 @@ struct Estimate {
   double doubled = 0;     ///< The part of it which is on 64-bit elements.
   double size = 0;        ///< The instructions of one row, unweighted.
   double pressure = 0;    ///< The most vector registers that a row keeps around an innermost loop.
+  const Instruction* costliest = nullptr;
+  double highestCost = 0;
 };
 
 class Estimator {
@@ -107,6 +109,10 @@ private:
       size = 4;
     }
     total_.vector += cost * vectorWeight;
+    if (cost * vectorWeight > total_.highestCost) {
+      total_.highestCost = cost * vectorWeight;
+      total_.costliest = &instruction;
+    }
     total_.size += size;
     total_.doubled += type->getScalarSizeInBits() == 64 && !shapes_.of(moved).hasBase() ? cost * vectorWeight : 0;
   }
@@ -181,8 +187,8 @@ void chooseRows(const Kernel& kernel, const Size3& items, const Estimate& estima
         gang.rows * (estimate.pressure + 1) > kernel.target.vectorRegisters())
       continue;
     const bool fitsAcross = occupancy(items[across], gang.rows) > 0.85;
-    const bool fitsAlong = occupancy(items[gang.laneDimension], gang.width()) >
-                           0.85 * occupancy(items[gang.laneDimension], gang.lanes);
+    const bool fitsAlong =
+        occupancy(items[gang.laneDimension], gang.width()) > 0.85 * occupancy(items[gang.laneDimension], gang.lanes);
     if (fitsAcross && (estimate.sharedLoads > 0 || !fitsAlong))
       return;
     if (fitsAlong)
@@ -199,25 +205,28 @@ GangShape subGroupGang(const Kernel& kernel) {
   return {.lanes = lanes, .rows = static_cast<unsigned>(limits::subGroupSize / lanes)};
 }
 
-GangShape chooseGang(const Kernel& kernel) {
+GangChoice chooseGang(const Kernel& kernel) {
   const Size3 items = itemsToCover(kernel);
   if (GangShape gang = kernel.launch.forcedGang; gang.lanes != 0) {
     gang.rowDimension = items[1] > 1 ? 1 : 0;
-    return gang;
+    return {gang};
   }
 
   const FlowGraph graph(*kernel.function);
   GangShape best;
   Estimate bestEstimate;
+  const Instruction* costliest = nullptr;
   double bestCost = std::numeric_limits<double>::infinity();
   for (unsigned d = 0; d < 3; ++d) {
     if (items[d] < 2)
       continue;
-    const GangShape gang{.lanes = static_cast<unsigned>(std::min<std::uint64_t>(kernel.target.lanes(), PowerOf2Ceil(items[d]))),
-                         .rows = 2,
-                         .laneDimension = d,
-                         .rowDimension = acrossDimension(items, d)};
+    const GangShape gang{
+        .lanes = static_cast<unsigned>(std::min<std::uint64_t>(kernel.target.lanes(), PowerOf2Ceil(items[d]))),
+        .rows = 2,
+        .laneDimension = d,
+        .rowDimension = acrossDimension(items, d)};
     const Estimate estimate = Estimator(kernel, graph, gang).run();
+    costliest = costliest ? costliest : estimate.costliest;
     const double cost = estimate.vector / (gang.lanes * occupancy(items[d], gang.lanes));
     if (cost < estimate.scalar && cost < 0.8 * bestCost) {
       best = gang;
@@ -232,7 +241,7 @@ GangShape chooseGang(const Kernel& kernel) {
   }
   if (best.lanes > 1)
     chooseRows(kernel, items, bestEstimate, best);
-  return best;
+  return {best, costliest};
 }
 
 } // namespace clarify::compiler

@@ -67,7 +67,8 @@ private:
 };
 
 bool isSmallObject(const Value* root, const Kernel& kernel) {
-  if (kernel.parameterIndex(root) || (isa<Instruction>(root) && cast<Instruction>(root)->hasMetadata(objectStartMetadata)))
+  if (kernel.parameterIndex(root) ||
+      (isa<Instruction>(root) && cast<Instruction>(root)->hasMetadata(objectStartMetadata)))
     return kernel.launch.smallMemory;
   return isa<Argument, GlobalVariable>(root);
 }

@@ -59,7 +59,8 @@ public:
       return bitsOf(&instruction_) == bitsOf(instruction_.getOperand(0)) ? operand(0) : Shape::varying();
     case Instruction::GetElementPtr: return address();
     case Instruction::ICmp: return compared();
-    case Instruction::Select: return operand(0).isRowUniform() ? meet(operand(1), operand(2)) : blend(operand(1), operand(2));
+    case Instruction::Select:
+      return operand(0).isRowUniform() ? meet(operand(1), operand(2)) : blend(operand(1), operand(2));
     case Instruction::Call: return called();
     default: return Shape::varying();
     }

@@ -22,11 +22,14 @@ public:
       : gang_(gang), transfer_(transfer), target_(gang.kernel.target), rows_(transfer.mask.rows.size()),
         elementBytes_(gang.GetInsertBlock()->getDataLayout().getTypeStoreSize(transfer.element)),
         stores_(transfer.stores), vectorType_(gang.acrossLanes(transfer.element)),
-        shape_(transfer.linear ? transfer.linear->shape : gang.shapes.of(transfer.address)), masks_(transfer.mask.rows) {}
+        shape_(transfer.linear ? transfer.linear->shape : gang.shapes.of(transfer.address)),
+        masks_(transfer.mask.rows) {}
 
   Values build() {
     const auto apart = [&] { return forRows([&](unsigned row) { return moveLanes(row); }); };
-    const auto together = [&] { return forRows([&](unsigned row) { return isShared() ? loadShared(row) : moveBlock(row); }); };
+    const auto together = [&] {
+      return forRows([&](unsigned row) { return isShared() ? loadShared(row) : moveBlock(row); });
+    };
     if (!canMoveTogether() || !(isShared() || transfer_.mask.isFull() || target_.hasMaskedAccess(elementBytes_)))
       return apart();
     const bool known = !isUncertain() || gang_.path == GangBuilder::Path::Fast;
@@ -96,11 +99,14 @@ private:
   Value* uncertainPart(unsigned row) {
     if (uncertain_.empty())
       for (unsigned i = 0; i < rows_; ++i)
-        uncertain_.push_back(gang_.CreateFreeze(transfer_.linear ? sumTerms(i, false) : gang_.vector(transfer_.address, i)));
+        uncertain_.push_back(
+            gang_.CreateFreeze(transfer_.linear ? sumTerms(i, false) : gang_.vector(transfer_.address, i)));
     return uncertain_[row];
   }
 
-  Value* linearStart() { return fieldAddress(gang_, gang_.base(transfer_.linear->root, 0), transfer_.linear->offsetBytes); }
+  Value* linearStart() {
+    return fieldAddress(gang_, gang_.base(transfer_.linear->root, 0), transfer_.linear->offsetBytes);
+  }
   Value* atIndex(Value* index) {
     return gang_.CreateGEP(gang_.getIntNTy(transfer_.linear->scaleBytes * 8), linearStart(), index);
   }
@@ -171,7 +177,9 @@ private:
     Value* mask = masks_[row];
     const unsigned lanes = gang_.lanes;
     const unsigned spacing = std::abs(shape_.stride) / elementBytes_;
-    const auto inMemoryOrder = [&](Value* vector) { return shape_.stride < 0 ? gang_.CreateVectorReverse(vector) : vector; };
+    const auto inMemoryOrder = [&](Value* vector) {
+      return shape_.stride < 0 ? gang_.CreateVectorReverse(vector) : vector;
+    };
     Value* lowest = fieldAddress(gang_, firstAddress(row), std::min<std::int64_t>(shape_.stride, 0) * (lanes - 1));
     Value* laneMask = isFull(mask) ? gang_.splat(mask) : inMemoryOrder(gang_.splat(mask));
 
@@ -193,9 +201,10 @@ private:
         tagged(whole ? static_cast<Instruction*>(gang_.CreateAlignedStore(records[part], place, Align(1)))
                      : gang_.CreateMaskedStore(records[part], place, Align(1), partMask));
       else
-        records.push_back(tagged(whole ? static_cast<Instruction*>(gang_.CreateAlignedLoad(vectorType_, place, Align(1)))
-                                       : gang_.CreateMaskedLoad(vectorType_, place, Align(1), partMask,
-                                                                Constant::getNullValue(vectorType_))));
+        records.push_back(tagged(
+            whole
+                ? static_cast<Instruction*>(gang_.CreateAlignedLoad(vectorType_, place, Align(1)))
+                : gang_.CreateMaskedLoad(vectorType_, place, Align(1), partMask, Constant::getNullValue(vectorType_))));
     }
     if (stores_)
       return {};
@@ -214,7 +223,8 @@ private:
     const bool spellsOut = isFull(mask) && gang_.path == GangBuilder::Path::Fast && gang_.spendOnSeparateLanes();
     if (!spellsOut && target_.hasGather(elementBytes_) && (!stores_ || target_.hasMaskRegisters())) {
       if (stores_) {
-        tagged(gang_.CreateMaskedScatter(transfer_.stored[row], laneAddresses(row), Align(elementBytes_), gang_.splat(mask)));
+        tagged(gang_.CreateMaskedScatter(transfer_.stored[row], laneAddresses(row), Align(elementBytes_),
+                                         gang_.splat(mask)));
         return {};
       }
       return {tagged(gang_.CreateMaskedGather(vectorType_, laneAddresses(row), Align(elementBytes_), gang_.splat(mask),
@@ -227,7 +237,8 @@ private:
       if (stores_)
         tagged(gang_.CreateAlignedStore(gang_.CreateExtractElement(transfer_.stored[row], lane), pointer, Align(1)));
       else
-        loaded = gang_.CreateInsertElement(loaded, tagged(gang_.CreateAlignedLoad(transfer_.element, pointer, Align(1))), lane);
+        loaded = gang_.CreateInsertElement(loaded,
+                                           tagged(gang_.CreateAlignedLoad(transfer_.element, pointer, Align(1))), lane);
     }
     return stores_ ? Values() : Values{loaded};
   }
@@ -241,7 +252,8 @@ private:
     const unsigned padded = PowerOf2Ceil(count);
     Values own;
     for (Value* pointer : lanePointers(row)) {
-      Value* record = tagged(gang_.CreateAlignedLoad(FixedVectorType::get(transfer_.element, count), pointer, Align(1)));
+      Value* record =
+          tagged(gang_.CreateAlignedLoad(FixedVectorType::get(transfer_.element, count), pointer, Align(1)));
       own.push_back(slice(record, 0, count, padded - count));
     }
     Values records;
@@ -262,9 +274,10 @@ private:
     const Values pointers = lanePointers(row);
     for (const auto& [lane, pointer] : enumerate(pointers)) {
       const unsigned first = lane * padded;
-      Value* source = padded <= gang_.lanes
-                          ? records[first / gang_.lanes]
-                          : concatenateVectors(gang_, ArrayRef(records).slice(first / gang_.lanes, padded / gang_.lanes));
+      Value* source =
+          padded <= gang_.lanes
+              ? records[first / gang_.lanes]
+              : concatenateVectors(gang_, ArrayRef(records).slice(first / gang_.lanes, padded / gang_.lanes));
       tagged(gang_.CreateAlignedStore(slice(source, first % gang_.lanes, transfer_.count), pointer, Align(1)));
     }
     return {};

@@ -46,7 +46,8 @@ Values deinterleave(IRBuilderBase& builder, const Values& records) {
   for (unsigned parity = 0; parity < 2; ++parity) {
     Values half;
     for (unsigned i = 0; i < count; i += 2)
-      half.push_back(builder.CreateShuffleVector(records[i], records[i + 1], createStrideMask(parity, 2, lengthOf(records[i]))));
+      half.push_back(
+          builder.CreateShuffleVector(records[i], records[i + 1], createStrideMask(parity, 2, lengthOf(records[i]))));
     half = deinterleave(builder, half);
     for (unsigned i = 0; i < count / 2; ++i)
       components[2 * i + parity] = half[i];

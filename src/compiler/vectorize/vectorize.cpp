@@ -21,7 +21,8 @@ struct Arrival {
 
 class Linearizer {
 public:
-  Linearizer(GangBuilder& gang, const FlowGraph& graph) : gang_(gang), graph_(graph), shapes_(gang.shapes), blocks_(gang, graph) {}
+  Linearizer(GangBuilder& gang, const FlowGraph& graph)
+      : gang_(gang), graph_(graph), shapes_(gang.shapes), blocks_(gang, graph) {}
 
   /// Builds the node and all that it dominates.
   void buildRegion(const Node* node, const Mask& mask) {
@@ -191,7 +192,7 @@ private:
   }
 
   void buildLoop(const Node& node, const Mask& mask) {
-    if (mask.isFull() || inMaskedCopy_ || !gainsFromFullMask(node))
+    if (mask.isFull() || inMaskedCopy_ || gang_.kernel.isDraft || !gainsFromFullMask(node))
       return buildIterations(node, mask);
     const auto copy = [&](bool masked) {
       inMaskedCopy_ = masked;

@@ -123,8 +123,8 @@ void widenAccessGroup(GangBuilder& gang, const AccessGroup& group, const Mask& m
   const auto singly = [&] {
     Values loaded;
     for (const AccessGroup::Member& member : group.members)
-      loaded.append(move(member, member.firstElement, componentsOf(member.access.type).size(),
-                         guardOf(gang, member.access)));
+      loaded.append(
+          move(member, member.firstElement, componentsOf(member.access.type).size(), guardOf(gang, member.access)));
     return loaded;
   };
   const Values loaded = gang.choose(

@@ -58,7 +58,8 @@ public:
         types_(componentsOf(instruction.getType())) {}
 
   bool widen() {
-    if (isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst, ExtractValueInst, InsertValueInst>(instruction_)) {
+    if (isa<ExtractElementInst, InsertElementInst, ShuffleVectorInst, ExtractValueInst, InsertValueInst>(
+            instruction_)) {
       for (unsigned component = 0; component < types_.size(); ++component)
         out_.push_back(rearranged(component));
       return true;
@@ -77,7 +78,8 @@ public:
 private:
   Value* operand(unsigned index, unsigned component) {
     Value* value = instruction_.getOperand(index);
-    return gang_.vector(value, row_, value->getType()->isVectorTy() || value->getType()->isAggregateType() ? component : 0);
+    return gang_.vector(value, row_,
+                        value->getType()->isVectorTy() || value->getType()->isAggregateType() ? component : 0);
   }
   bool staysScalar(unsigned index) const {
     Value* value = instruction_.getOperand(index);
@@ -131,7 +133,8 @@ private:
       return operand(0, firstComponent(extract->getIndices()) + component);
     if (auto* insert = dyn_cast<InsertValueInst>(&instruction_)) {
       const unsigned within = component - firstComponent(insert->getIndices());
-      return within < componentsOf(insert->getOperand(1)->getType()).size() ? operand(1, within) : operand(0, component);
+      return within < componentsOf(insert->getOperand(1)->getType()).size() ? operand(1, within)
+                                                                            : operand(0, component);
     }
     if (isa<InsertElementInst>(instruction_)) {
       Value* here = isIndex(2, component);

@@ -52,8 +52,7 @@ public:
   /// If the value is strided: a scalar that says that the whole row passes, idle lanes too. Else null.
   Value* rowPasses(unsigned row) {
     const Shape shape = gang_.shapes.of(value_);
-    if (shape.kind != Shape::Kind::Strided || !gang_.shapes.of(limit_).isRowUniform() ||
-        !isInt<24>(shape.stride))
+    if (shape.kind != Shape::Kind::Strided || !gang_.shapes.of(limit_).isRowUniform() || !isInt<24>(shape.stride))
       return nullptr;
     if (shape.stride == 0)
       return passes(row);
@@ -100,7 +99,6 @@ void widenTest(GangBuilder& gang, CallInst& test, const Mask& mask) {
   gang.define(&test, isScalar ? Wide{.bases = std::move(passed)} : Wide{.vectors = std::move(passed)});
 }
 
-
 void widenBarrier(GangBuilder& gang, CallInst& barrier, const Mask& mask) {
   Value* agreement = barrier.getArgOperand(1);
   Value* missing = gang.getInt64(0);
@@ -129,7 +127,8 @@ void widenShuffle(GangBuilder& gang, CallInst& shuffle) {
   Value* buffer = gang.spill(rows, 0);
   for (unsigned row = 0; row < gang.rows; ++row) {
     Value* lanes = gang.CreateAnd(gang.CreateFreeze(gang.vector(source, row)), limits::subGroupSize - 1);
-    rows[row] = gang.CreateMaskedGather(rows[row]->getType(), gang.CreateGEP(value->getType(), buffer, lanes), Align(4));
+    rows[row] =
+        gang.CreateMaskedGather(rows[row]->getType(), gang.CreateGEP(value->getType(), buffer, lanes), Align(4));
   }
   gang.define(&shuffle, {.vectors = std::move(rows)});
 }

@@ -50,8 +50,8 @@ template <class Archive> void serialize(Archive& archive, Tiling& tiling) {
 }
 
 template <class Archive> void serialize(Archive& archive, KernelCode& code) {
-  auto& [error, object, tiling, dependsOnLocalSize, localBytes, privateBytes, sites, objects] = code;
-  archive(error, object, tiling, dependsOnLocalSize, localBytes, privateBytes, sites, objects);
+  auto& [error, object, tiling, dependsOnLocalSize, draftSeconds, localBytes, privateBytes, sites, objects] = code;
+  archive(error, object, tiling, dependsOnLocalSize, draftSeconds, localBytes, privateBytes, sites, objects);
 }
 
 } // namespace clarify::compiler

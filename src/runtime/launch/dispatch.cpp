@@ -157,7 +157,7 @@ Faults Dispatch::run() const {
     }
   };
 
-  if (tiles == 1) {
+  if (tiles == 1 && variant.code.draftSeconds == 0) {
     job();
   } else {
     const auto start = std::chrono::steady_clock::now();
@@ -165,6 +165,8 @@ Faults Dispatch::run() const {
     const std::chrono::duration<float, std::nano> taken = std::chrono::steady_clock::now() - start;
     variant.nanosecondsPerTile.store(taken.count() * static_cast<float>(threads) / static_cast<float>(tiles),
                                      std::memory_order_relaxed);
+    if (variant.code.draftSeconds > 0)
+      variant.runSeconds += std::chrono::duration<float>(taken).count();
   }
   if (outOfMemory)
     throw std::bad_alloc();

@@ -15,6 +15,8 @@ namespace {
 using compiler::Specialization;
 
 constexpr std::size_t mostVariantsPerKernel = 256;
+/// Past this many, further variants are not worth making for the values of arguments.
+constexpr std::size_t mostVariantsWithValues = 4;
 
 /// A forced CPU changes the code as the host's does.
 std::string cacheKey(std::string_view kind, const std::string& moduleDigest, const std::string& details) {
@@ -35,26 +37,33 @@ std::shared_ptr<const KernelVariant> KernelVariants::find(Specialization& facts)
   auto& variants = byKernel_[facts.kernelIndex];
   if (!variants.empty() && !variants.front()->code.dependsOnLocalSize)
     forgetLocalSize(facts);
-  const auto known = std::ranges::find_if(variants, [&](const auto& variant) { return variant->facts == facts; });
+  const auto serves = [&](const auto& variant) { return variant->facts == facts; };
+  auto known = std::ranges::find_if(variants, serves);
+  if (known == variants.end() && variants.size() >= mostVariantsWithValues) {
+    forgetValues(facts);
+    known = std::ranges::find_if(variants, serves);
+  }
   if (known != variants.end())
     variants.splice(variants.begin(), variants, known);
   else
-    variants.push_front(create(facts));
+    variants.push_front(create(facts, true));
+  if (const KernelVariant& found = *variants.front(); found.code.draftSeconds > 0 && found.runSeconds > found.code.draftSeconds)
+    variants.front() = create(facts, false);
   if (variants.size() > mostVariantsPerKernel)
     variants.pop_back();
   return variants.front();
 }
 
-std::shared_ptr<const KernelVariant> KernelVariants::create(Specialization facts) {
+std::shared_ptr<const KernelVariant> KernelVariants::create(Specialization facts, bool mayDraft) {
   Specialization anyLocalSize = facts;
   forgetLocalSize(anyLocalSize);
   const auto keyOf = [&](const Specialization& these) { return cacheKey("kernel", moduleDigest(), archive(these)); };
 
   auto variant = std::make_shared<KernelVariant>();
-  std::optional<std::string> cached = loadFromCache(keyOf(anyLocalSize));
-  if (!cached)
+  std::optional<std::string> cached = mayDraft ? loadFromCache(keyOf(anyLocalSize)) : std::nullopt;
+  if (!cached && mayDraft)
     cached = loadFromCache(keyOf(facts));
-  variant->code = cached ? unarchiveCode(*cached) : openCompiler().generate(module_, facts);
+  variant->code = cached ? unarchiveCode(*cached) : openCompiler().generate(module_, facts, mayDraft);
   variant->facts = variant->code.dependsOnLocalSize ? std::move(facts) : std::move(anyLocalSize);
 
   std::string error = variant->code.error;

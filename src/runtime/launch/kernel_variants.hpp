@@ -17,6 +17,8 @@ struct KernelVariant {
   std::vector<std::uint64_t> argumentOffsets;
   /// What a tile took in the last launch. Negative before the first.
   mutable std::atomic<float> nanosecondsPerTile = -1;
+  /// In all launches so far, if the code is a draft.
+  mutable std::atomic<float> runSeconds = 0;
 };
 
 /// The variants of a program's kernels: from memory, else from the cache on disk, else from the compiler.
@@ -31,7 +33,7 @@ public:
   std::string describe();
 
 private:
-  std::shared_ptr<const KernelVariant> create(compiler::Specialization facts);
+  std::shared_ptr<const KernelVariant> create(compiler::Specialization facts, bool mayDraft);
   const std::string& moduleDigest();
 
   const compiler::Module& module_;

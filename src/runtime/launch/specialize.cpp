@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <string_view>
+#include <utility>
 
 namespace clarify::runtime {
 namespace {
@@ -47,6 +48,12 @@ Span memoryOf(const Argument& argument) {
                               image->height * rowBytes};
 }
 
+/// Libraries pass strides as arguments, and only a stride that is known to be 1 makes vector accesses.
+bool isOne(std::string_view bytes) {
+  constexpr std::string_view one("\1\0\0\0\0\0\0\0", 8);
+  return (bytes.size() == 4 || bytes.size() == 8) && one.starts_with(bytes);
+}
+
 void describeArguments(const std::vector<Argument>& arguments, Specialization& facts) {
   facts.parameters.assign(arguments.size(), {});
   facts.smallMemory = true;
@@ -58,6 +65,8 @@ void describeArguments(const std::vector<Argument>& arguments, Specialization& f
       parameter.value = std::uint64_t{image->channelOrder} << 32 | image->channelType;
     else if (const auto* sampler = std::get_if<SamplerArgument>(&arguments[i]))
       parameter.value = sampler->bits;
+    else if (const auto* scalar = std::get_if<ValueArgument>(&arguments[i]); scalar && isOne(scalar->bytes))
+      parameter.value = parameter.known = true;
 
     parameter.aliasClass = i;
     const Span span = memoryOf(arguments[i]);
@@ -131,6 +140,12 @@ void specialize(const Launch& launch, const RangePart& part, Specialization& fac
 void forgetLocalSize(Specialization& facts) {
   facts.localSize = facts.enqueuedLocalSize = {};
   facts.uniformGroups = true;
+}
+
+void forgetValues(Specialization& facts) {
+  for (compiler::ParameterFacts& parameter : facts.parameters)
+    if (std::exchange(parameter.known, false))
+      parameter.value = 0;
 }
 
 } // namespace clarify::runtime

@@ -21,4 +21,7 @@ void specialize(const Launch& launch, const RangePart& part, compiler::Specializ
 /// Leaves only what matters to code that does not depend on the local size.
 void forgetLocalSize(compiler::Specialization& facts);
 
+/// Leaves out the values of scalar arguments.
+void forgetValues(compiler::Specialization& facts);
+
 } // namespace clarify::runtime
