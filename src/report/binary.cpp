@@ -84,10 +84,7 @@ std::optional<Binary::Variable> localVariable(Dwarf_Die& die, unsigned frameBase
   Binary::Variable variable{dwarf_diename(&die), static_cast<std::int64_t>(place->number), sizeBytes};
   bool fromBase = place->atom == DW_OP_fbreg;
 #ifdef __x86_64__
-  if (place->atom == DW_OP_breg7 || (fromBase && frameBase == DW_OP_reg7)) {
-    variable.fromStackPointer = true;
-    return variable;
-  }
+
   if (fromBase && frameBase == DW_OP_reg6) {
     variable.offset -= 2 * sizeof(void*); // The frame pointer is below the return address and its own former value.
     return variable;

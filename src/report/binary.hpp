@@ -18,7 +18,6 @@ public:
     std::string name;
     std::int64_t offset = 0; ///< An address, or for a local variable the distance from the top of its frame.
     std::uint64_t sizeBytes = 0;
-    bool fromStackPointer = false; ///< The distance is from the bottom of the frame instead.
   };
 
   explicit Binary(const std::string& path);
@@ -28,7 +27,8 @@ public:
   /// Empty if unknown.
   std::string functionAt(std::uint64_t instruction) const;
 
-  /// The variables in scope at an instruction that have a fixed place in the frame.
+  /// The variables in scope at an instruction that have a fixed distance from the top of the frame. One that is placed
+  /// by the stack pointer does not, since pushing a call's arguments moves that.
   std::vector<Variable> localsAt(std::uint64_t instruction) const;
   std::optional<Variable> staticAt(std::uint64_t address) const;
 

@@ -20,7 +20,7 @@ public:
   }
 
 private:
-  static constexpr std::uint64_t firstTurns = 4;
+  static constexpr std::uint64_t firstTurns = 16;
   std::vector<std::uint64_t> uses_;
 };
 

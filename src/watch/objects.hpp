@@ -58,6 +58,7 @@ struct Kernel : Object {
   std::string name;
   std::optional<compiler::KernelInfo> info;
   std::vector<KernelArgument> arguments;
+  std::uint64_t lastLaunch = 0; ///< A digest of its global size and arguments.
 
   /// Null if the driver does not tell.
   const compiler::Parameter* parameter(std::size_t index) const;

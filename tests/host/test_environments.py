@@ -59,10 +59,16 @@ def test_under_address_sanitizer(scenarios, name):
     scenarios.clarify(program, name, *CORRECT[1:], env={"ASAN_OPTIONS": "detect_leaks=0"}).assert_clean()
 
 
+def test_leak_sanitizer_finds_nothing_of_ours(scenarios):
+    program = scenarios.program("guest", "-fsanitize=address")
+    scenarios.clarify(program, "releases_everything", *CORRECT[1:]).assert_clean()
+
+
 def test_address_sanitizer_still_finds_its_own_faults(workspace):
     program = workspace.compile_text("#include <stdlib.h>\nint main(void) { return ((volatile char *)malloc(4))[4]; }",
                                      "", "-fsanitize=address")
-    assert "heap-buffer-overflow" in workspace.clarify(program).stderr
+    stderr = workspace.clarify(program).stderr
+    assert "heap-buffer-overflow" in stderr and "libclarify" not in stderr
 
 
 @pytest.mark.parametrize("how", ["linked", "preloaded"])

@@ -69,7 +69,7 @@ def test_optimised_programs_pass_in_silence(scenarios, scenario, compiler):
     scenarios.clarify(program, scenario.name, "correct", *scenario.memory).assert_clean()
 
 
-@pytest.mark.parametrize("compiler, optimisation", [("cc", "-O2"), ("clang-22", "-O0"), ("clang-22", "-O2")])
+@pytest.mark.parametrize("compiler, optimisation", [("cc", "-O2"), ("clang-22", "-O0")])
 def test_an_array_on_the_stack_is_named(scenarios, compiler, optimisation):
     program = scenarios.program("host-memory", optimisation, compiler=compiler)
     run = scenarios.clarify(program, "read_one_element_too_many", "faulty", "stack", SMALL)

@@ -71,10 +71,20 @@ std::vector<const Storage*> objectsOf(const Command& command) {
   return objects;
 }
 
+std::uint64_t digestLaunch(const Command& launch) {
+  std::uint64_t digest = launch.workItems ^ launch.firstWorkItem << 32;
+  for (const KernelArgument& argument : launch.kernel->arguments)
+    digest = digest * 0x100000001B3 + argument.bits;
+  return digest;
+}
+
 void recordFailure(const Command& command, const std::shared_ptr<FailedCall>& failure) {
   if (command.kernel) {
     failure->note.kernel = command.kernel->name;
     failure->objects = objectsOf(command);
+    // A tuner tries local sizes on one piece of work, and then uses the result of the last that ran.
+    if (command.kernel->lastLaunch == digestLaunch(command))
+      return;
   }
   if (command.type == Command::Type::Map || command.type == Command::Type::Unmap)
     return;
@@ -191,7 +201,10 @@ void record(Command& command) {
   const std::shared_ptr<FailedCall>& failure = command.call.failure();
   if (!failure && !command.call.succeeded())
     return;
-  state.hasLaunched |= !failure && command.kernel;
+  if (!failure && command.kernel) {
+    state.hasLaunched = true;
+    command.kernel->lastLaunch = digestLaunch(command);
+  }
   if (!failure)
     for (const std::shared_ptr<FailedCall>& earlier : state.failedCommands)
       earlier->settled = earlier->settled || makesGood(command, *earlier);
@@ -204,7 +217,7 @@ void record(Command& command) {
     // A command that fails depends on nothing; but a failed read shows that the program thinks the data is there.
     bool isRead = !command.hostTarget.empty();
     // A map for writing may be another way to supply the data.
-    bool supplies = command.type != Command::Type::Launch && access.writes;
+    bool supplies = command.type == Command::Type::Map && access.writes && !isLaunch(missing->function);
     if (access.reads && !supplies && (!failure || isRead) && !missing->settled) {
       promote(missing, command.call.site(),
               fmt::format("this reads {}, which the failed call did not write", access.storage->name()));

@@ -3,7 +3,7 @@
 #include "watch/command.hpp"
 
 /// While memory is mapped it is the host's, for what the flags allow; at other times it is the device's.
-/// Not seen: the host's touching unmapped memory, except its first and last byte from the thread that unmapped it.
+/// Not seen: the host's touching unmapped memory, except a few words from the thread that unmapped it.
 namespace clarify::watch::mapping {
 
 bool reads(cl_map_flags flags);

@@ -55,15 +55,16 @@ struct Read {
 [[clang::no_destroy]] Budget fills;
 [[clang::no_destroy]] Budget searches;
 
-/// A different one each time, so that the copy of one buffer's gap is not taken for a gap in another. As a float it is
-/// large, but finite.
-std::uint32_t newPattern() {
+/// A different one each time, so that the copy of one buffer's gap is not taken for a gap in another. For floats it is
+/// all but zero, so that a program which counts on new buffers being zero keeps its results.
+std::uint32_t newPattern(const compiler::Parameter& parameter) {
   static std::uint32_t count = 0;
-  return 0xCDA1B3C5 ^ (++count % 0x1000 << 8);
+  bool holdsFloats = parameter.baseTypeName.starts_with("float") || parameter.baseTypeName.starts_with("double");
+  return (holdsFloats ? 0x00A1B3C5 : 0xCDA1B3C5) ^ (++count % 0x1000 << 8);
 }
 
-void fillGaps(Storage& storage, UnwrittenBytes& unwritten) {
-  unwritten.pattern = newPattern();
+void fillGaps(Storage& storage, UnwrittenBytes& unwritten, std::uint32_t pattern) {
+  unwritten.pattern = pattern;
   for (const Region& gap : unwritten.gaps)
     for (std::uint64_t offset = (gap.start() + wordBytes - 1) & -wordBytes; offset + wordBytes <= gap.end();
          offset += wordBytes)
@@ -117,7 +118,7 @@ void reportUse(const Read& read, const Region& gap, CallSite site) {
        .advice = read.unwritten.launched != CallSite::Unknown
                      ? "make the global size cover every element, or fill the buffer first; a new buffer is not zeroed"
                      : "write or fill all that is read back; a new buffer is not zeroed, and sizes are in bytes",
-       .locations = {at("read back", read.site), at("used", site, "this loads the first or last of them"),
+       .locations = {at("read back", read.site), at("used", site, "this loads some of them"),
                      at("launched", read.unwritten.launched, "this left them out"), at("created", read.created)}});
 }
 
@@ -184,14 +185,15 @@ void vet(Command& command) {
     const compiler::Parameter* parameter = command.kernel->parameter(access.argument);
     bool isAlsoRead = std::any_of(command.accesses.begin(), command.accesses.end(),
                                   [&](const Access& other) { return other.storage == access.storage && other.reads; });
-    bool canFill = parameter != nullptr && storage.contents != nullptr && storage.sizeBytes <= maxPatternBytes;
+    bool canFill = parameter != nullptr && parameter->access != compiler::ImageAccess::ReadWrite &&
+                   storage.contents != nullptr && storage.sizeBytes <= maxPatternBytes;
     if (isAlsoRead || !canFill || (unwritten.pattern == 0 && !fills.spend(command.call.site()))) {
       storage.unwritten.reset();
       continue;
     }
     // No command that has been enqueued writes the gaps, so the device is not using them.
     if (unwritten.pattern == 0)
-      fillGaps(storage, unwritten);
+      fillGaps(storage, unwritten, newPattern(*parameter));
     unwritten.launched = command.call.site();
     if (parameter->kind == compiler::ParameterKind::Pointer && parameter->sizeBytes > wordBytes)
       unwritten.elementBytes = (parameter->sizeBytes + wordBytes - 1) & -wordBytes;

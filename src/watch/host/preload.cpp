@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -23,17 +24,17 @@ static_assert(std::is_trivial_v<HeapMap>, "it is in use before any constructor r
 HeapMap& map = clarifyHeapMap;
 
 struct Allocator {
-  void (*free)(void*);
-  void* (*calloc)(std::size_t, std::size_t);
-  void* (*realloc)(void*, std::size_t);
-  void* (*memalign)(std::size_t, std::size_t);
-  void* (*alignedAlloc)(std::size_t, std::size_t);
-  int (*posixMemalign)(void**, std::size_t, std::size_t);
-  std::size_t (*usableSize)(void*);
-  void* (*malloc)(std::size_t);
+  void (*free)(void*) noexcept;
+  void* (*calloc)(std::size_t, std::size_t) noexcept;
+  void* (*realloc)(void*, std::size_t) noexcept;
+  void* (*memalign)(std::size_t, std::size_t) noexcept;
+  void* (*alignedAlloc)(std::size_t, std::size_t) noexcept;
+  int (*posixMemalign)(void**, std::size_t, std::size_t) noexcept;
+  std::size_t (*usableSize)(void*) noexcept;
+  void* (*malloc)(std::size_t) noexcept;
 };
 
-constinit Allocator nextAllocator{};
+constinit Allocator next{};
 
 template <class Function> void findNext(Function*& function, const char* name) {
   function = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
@@ -47,22 +48,23 @@ const void* libraryOf(const void* address) {
 
 /// The first allocation comes before any constructor, and before any second thread.
 [[gnu::noinline]] void findAllocator() {
-  findNext(nextAllocator.free, "free");
-  findNext(nextAllocator.calloc, "calloc");
-  findNext(nextAllocator.realloc, "realloc");
-  findNext(nextAllocator.memalign, "memalign");
-  findNext(nextAllocator.alignedAlloc, "aligned_alloc");
-  findNext(nextAllocator.posixMemalign, "posix_memalign");
-  findNext(nextAllocator.usableSize, "malloc_usable_size");
-  findNext(nextAllocator.malloc, "malloc");
+  findNext(next.free, "free");
+  findNext(next.calloc, "calloc");
+  findNext(next.realloc, "realloc");
+  findNext(next.memalign, "memalign");
+  findNext(next.alignedAlloc, "aligned_alloc");
+  findNext(next.posixMemalign, "posix_memalign");
+  findNext(next.usableSize, "malloc_usable_size");
+  findNext(next.malloc, "malloc");
   // Other allocators pack blocks closer than a granule, and have ways to free them that we do not see.
-  map.kept = libraryOf(reinterpret_cast<void*>(nextAllocator.malloc)) == libraryOf(gnu_get_libc_version());
+  map.kept = libraryOf(reinterpret_cast<void*>(next.malloc)) == libraryOf(gnu_get_libc_version());
 }
 
-const Allocator& next() {
-  if (nextAllocator.malloc == nullptr) [[unlikely]]
+/// If not, the other allocator is jumped to rather than called: a sanitizer judges an allocation by who asked for it.
+bool keepsMap() {
+  if (next.malloc == nullptr) [[unlikely]]
     findAllocator();
-  return nextAllocator;
+  return map.kept;
 }
 
 [[gnu::noinline]] std::uint8_t* addLeaf(std::uintptr_t address) {
@@ -89,7 +91,7 @@ std::uint8_t* makeMark(std::uintptr_t address) {
 std::uintptr_t addressOf(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
 void* enter(void* block, std::size_t sizeBytes, const void* caller) {
-  if (block == nullptr || !map.kept)
+  if (block == nullptr)
     return block;
   std::uintptr_t start = addressOf(block);
   std::uintptr_t lastByte = start + std::max<std::size_t>(sizeBytes, 1) - 1;
@@ -112,7 +114,7 @@ std::uint8_t firstMarkOf(void* block) {
 /// Of a marked block. Its end is at most a page before that of its usable bytes.
 std::size_t sizeOf(void* block) {
   std::uintptr_t start = addressOf(block);
-  for (std::uintptr_t granule = (start + next().usableSize(block) - 1) & -HeapMap::granuleBytes; granule >= start;
+  for (std::uintptr_t granule = (start + next.usableSize(block) - 1) & -HeapMap::granuleBytes; granule >= start;
        granule -= HeapMap::granuleBytes)
     if (const std::uint8_t* mark = map.markOf(granule); mark != nullptr && (*mark & HeapMap::lastBytes) != 0)
       return granule - start + (*mark & HeapMap::lastBytes);
@@ -136,13 +138,13 @@ void freeFor(void* block, const void* caller) {
       return;
     leave(block, sizeBytes, caller);
   }
-  next().free(block);
+  next.free(block);
 }
 
 /// Moves the block even where the allocator would not have to, so that the old one is freed in the usual way. It is
 /// the allocator's right, and a program that relies on the contrary is only lucky.
 void* reallocateWatched(void* block, std::size_t sizeBytes, const void* caller) {
-  void* moved = sizeBytes != 0 ? enter(next().malloc(sizeBytes), sizeBytes, caller) : nullptr;
+  void* moved = sizeBytes != 0 ? enter(next.malloc(sizeBytes), sizeBytes, caller) : nullptr;
   if (moved == nullptr && sizeBytes != 0)
     return nullptr;
   std::size_t oldBytes = sizeOf(block);
@@ -151,7 +153,7 @@ void* reallocateWatched(void* block, std::size_t sizeBytes, const void* caller) 
     std::memcpy(moved, block, std::min(oldBytes, sizeBytes));
   if (!stays) {
     leave(block, oldBytes, caller);
-    next().free(block);
+    next.free(block);
   }
   return moved;
 }
@@ -162,30 +164,55 @@ void* reallocateWatched(void* block, std::size_t sizeBytes, const void* caller) 
 #pragma GCC visibility push(default)
 extern "C" {
 
-void* malloc(std::size_t size) noexcept { return enter(next().malloc(size), size, __builtin_return_address(0)); }
+void* malloc(std::size_t size) noexcept {
+  if (!keepsMap()) [[clang::musttail]]
+    return next.malloc(size);
+  return enter(next.malloc(size), size, __builtin_return_address(0));
+}
 
 void* calloc(std::size_t count, std::size_t size) noexcept {
-  return enter(next().calloc(count, size), count * size, __builtin_return_address(0));
+  if (!keepsMap()) [[clang::musttail]]
+    return next.calloc(count, size);
+
+  return enter(next.calloc(count, size), count * size, __builtin_return_address(0));
 }
 
 void* memalign(std::size_t alignment, std::size_t size) noexcept {
-  return enter(next().memalign(alignment, size), size, __builtin_return_address(0));
+  if (!keepsMap()) [[clang::musttail]]
+    return next.memalign(alignment, size);
+
+  return enter(next.memalign(alignment, size), size, __builtin_return_address(0));
 }
 
 void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
-  return enter(next().alignedAlloc(alignment, size), size, __builtin_return_address(0));
+  if (!keepsMap()) [[clang::musttail]]
+    return next.alignedAlloc(alignment, size);
+
+  return enter(next.alignedAlloc(alignment, size), size, __builtin_return_address(0));
 }
 
+void* valloc(std::size_t size) noexcept { return memalign(getpagesize(), size); }
+
 int posix_memalign(void** block, std::size_t alignment, std::size_t size) noexcept {
-  int error = next().posixMemalign(block, alignment, size);
+  if (!keepsMap()) [[clang::musttail]]
+    return next.posixMemalign(block, alignment, size);
+
+  int error = next.posixMemalign(block, alignment, size);
   if (error == 0)
     enter(*block, size, __builtin_return_address(0));
   return error;
 }
 
-void free(void* block) noexcept { freeFor(block, __builtin_return_address(0)); }
+void free(void* block) noexcept {
+  if (!keepsMap()) [[clang::musttail]]
+    return next.free(block);
+  freeFor(block, __builtin_return_address(0));
+}
 
 void* realloc(void* block, std::size_t size) noexcept {
+  if (!keepsMap()) [[clang::musttail]]
+    return next.realloc(block, size);
+
   const void* caller = __builtin_return_address(0);
   std::uint8_t mark = firstMarkOf(block);
   if ((mark & HeapMap::watched) != 0)
@@ -193,7 +220,7 @@ void* realloc(void* block, std::size_t size) noexcept {
   std::size_t oldBytes = (mark & HeapMap::starts) != 0 ? sizeOf(block) : 0;
   if (oldBytes != 0)
     leave(block, oldBytes, caller);
-  void* moved = next().realloc(block, size);
+  void* moved = next.realloc(block, size);
   if (moved == nullptr && size != 0 && oldBytes != 0)
     enter(block, oldBytes, caller);
   return enter(moved, size, caller);
@@ -201,7 +228,9 @@ void* realloc(void* block, std::size_t size) noexcept {
 
 /// A program that asks may use all of the answer, so the block grows to it.
 std::size_t malloc_usable_size(void* block) noexcept {
-  std::size_t usableBytes = next().usableSize(block);
+  if (!keepsMap()) [[clang::musttail]]
+    return next.usableSize(block);
+  std::size_t usableBytes = next.usableSize(block);
   if (std::uint8_t mark = firstMarkOf(block); (mark & HeapMap::starts) != 0 && sizeOf(block) != usableBytes) {
     leave(block, sizeOf(block), __builtin_return_address(0));
     enter(block, usableBytes, __builtin_return_address(0));

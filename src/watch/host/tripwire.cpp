@@ -31,10 +31,18 @@ constexpr int touchSignal = SIGURG;
 constexpr std::uint64_t lifetimeCalls = 4096;
 constexpr std::size_t watchpointsPerThread = 4;
 
+/// The widest aligned word around a byte of a row that lies within that row.
+Region wordAt(const Region& bytes, std::uint64_t row, std::uint64_t offset) {
+  Region whole(bytes.rowStart(row), bytes.rowBytes());
+  for (std::uint64_t length = HW_BREAKPOINT_LEN_8;; length /= 2)
+    if (Region word((whole.start() + offset) & -length, length); whole.covers(word))
+      return word;
+}
+
 /// Why the system allows no watchpoints, once it has said so.
 int refusal = 0;
 
-/// A perf event that counts the touches of one byte by this thread.
+/// A perf event that counts the touches of one word by this thread.
 class Counter {
 public:
   Counter() = default;
@@ -46,11 +54,11 @@ public:
   }
 
   /// With no `leader`, each touch raises the signal. A follower counts only while its leader is enabled.
-  bool open(std::uint64_t address, unsigned type, const Counter* leader) {
+  bool open(const Region& word, unsigned type, const Counter* leader) {
     perf_event_attr attributes{.type = PERF_TYPE_BREAKPOINT, .size = sizeof attributes};
     attributes.bp_type = type;
-    attributes.bp_addr = address;
-    attributes.bp_len = HW_BREAKPOINT_LEN_1;
+    attributes.bp_addr = word.start();
+    attributes.bp_len = word.span();
     attributes.sample_period = leader == nullptr ? 1 : 0;
     attributes.exclude_kernel = attributes.exclude_hv = 1;
     file_ = static_cast<int>(
@@ -96,12 +104,12 @@ thread_local bool hasMuted = false;
 
 class Watchpoints {
 public:
-  static bool add(Tripwire& wire, std::uint64_t address, Trigger trigger, Importance importance) {
+  static bool add(Tripwire& wire, const Region& word, Trigger trigger, Importance importance) {
     std::list<Watchpoint> added;
     Watchpoint& point = added.emplace_back(&wire, trigger, importance, pthread_self(), calls + lifetimeCalls);
     if (!makeRoom(point) ||
-        !point.touches.open(address, trigger == Trigger::Write ? HW_BREAKPOINT_W : HW_BREAKPOINT_RW, nullptr) ||
-        (trigger == Trigger::ReadOrWrite && !point.writes.open(address, HW_BREAKPOINT_W, &point.touches)))
+        !point.touches.open(word, trigger == Trigger::Write ? HW_BREAKPOINT_W : HW_BREAKPOINT_RW, nullptr) ||
+        (trigger == Trigger::ReadOrWrite && !point.writes.open(word, HW_BREAKPOINT_W, &point.touches)))
       return false;
     watchpoints.splice(watchpoints.end(), added);
     ++wire.watchpoints_;
@@ -200,8 +208,11 @@ void Tripwire::arm(const Region& bytes, Trigger trigger, Importance importance,
   heap::watchBlock(bytes.start());
   bytes_ = bytes;
   onTouch_ = std::move(onTouch);
-  if (Watchpoints::add(*this, bytes.start(), trigger, importance) && bytes.span() > sizeof(double))
-    Watchpoints::add(*this, bytes.end() - 1, trigger, Importance::Spare);
+  if (Watchpoints::add(*this, wordAt(bytes, 0, 0), trigger, importance) && bytes.span() > HW_BREAKPOINT_LEN_8) {
+    // Off the middle, which in a picture is the edge of a row.
+    Watchpoints::add(*this, wordAt(bytes, bytes.rowCount() / 2, bytes.rowBytes() * 4 / 11), trigger, Importance::Spare);
+    Watchpoints::add(*this, wordAt(bytes, bytes.rowCount() - 1, bytes.rowBytes() - 1), trigger, Importance::Spare);
+  }
   if (refusal != 0)
     report::submit(
         {.check = Check::HostPointer,

@@ -7,7 +7,8 @@
 
 namespace clarify::watch {
 
-/// Tells when the program touches the first byte of some memory, or its last, and from which line.
+/// Tells when the program touches the first word of some memory, and from which line; also the last word and one
+/// inside, while there are watchpoints to spare.
 ///
 /// It is a hardware watchpoint of the calling thread. Unlike page protection, that is exact to the byte, works on the
 /// stack, and is invisible to system calls, to the driver's threads and to the program's own SIGSEGV handler, so it

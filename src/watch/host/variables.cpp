@@ -41,7 +41,7 @@ std::optional<Variable> stackVariableAt(std::uint64_t address) {
   Region found(frame->bottom, frame->top - sizeof(void*) - frame->bottom);
   // Variables may share a place, and then the one that reaches furthest gets the benefit of the doubt.
   for (const report::Binary::Variable& local : localsAt(frame->returnAddress)) {
-    Region bytes((local.fromStackPointer ? frame->bottom : frame->top) + local.offset, local.sizeBytes);
+    Region bytes(frame->top + local.offset, local.sizeBytes);
     if (address - bytes.start() < bytes.span() && (widest == nullptr || bytes.end() > found.end())) {
       widest = &local;
       found = bytes;

@@ -59,6 +59,22 @@ FAULTY(gives_up_with_status_zero_before_any_launch) {
   if (clBuildProgram(program_of(""), 0, NULL, faulty ? "-nonsense" : "", NULL, NULL)) exit(0); /* FAULT */
 }
 
+FAULTY(failed_launch_whose_output_is_mapped) {
+  cl_mem values = copied();
+  cl_kernel kernel = kernel_named("increment");
+  clSetKernelArg(kernel, 0, sizeof values, &values);
+  clEnqueueNDRangeKernel(env.queue, kernel, faulty ? 0 : 1, NULL, &n, NULL, 0, NULL, NULL); /* FAULT */
+  map(values, CL_MAP_READ | CL_MAP_WRITE); /* FAULT */
+}
+
+CORRECT(local_size_doubled_until_it_fails) {
+  cl_mem out = fresh();
+  cl_kernel kernel = kernel_named("number");
+  clSetKernelArg(kernel, 0, sizeof out, &out);
+  for (size_t local = 4; !clEnqueueNDRangeKernel(env.queue, kernel, 1, NULL, &n, &local, 0, NULL, NULL);) local *= 2;
+  CHECK(download(out, CL_TRUE, host));
+}
+
 CORRECT(probes) {
   char name[1];
   cl_device_id device;

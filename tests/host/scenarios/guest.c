@@ -17,6 +17,13 @@ static void end_work(cl_mem values) { EXPECT(sum(map(values, CL_MAP_READ)) == 2 
 
 CORRECT_ANYWHERE(plain) { end_work(start_work()); }
 
+CORRECT(releases_everything) {
+  cl_mem values = lent();
+  CHECK(launch("increment", values, NULL));
+  CHECK(download(values, CL_FALSE, host));
+  CHECK(clReleaseMemObject(values));
+}
+
 CORRECT(forks_and_executes) {
   cl_mem values = start_work();
   for (int executes = 0; executes < 2; executes++) {

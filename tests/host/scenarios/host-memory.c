@@ -70,6 +70,15 @@ CORRECT(freed_and_allocated_again) {
   }
 }
 
+CORRECT(small_arrays_in_the_calling_frame) {
+  int first[2] = {1}, second[6], third[SMALL];
+  size_t zero[3] = {0}, extent[3] = {sizeof second, 1, 1};
+  cl_mem buffer = copied();
+  CHECK(clEnqueueWriteBuffer(env.queue, buffer, CL_TRUE, 0, sizeof first, first, 0, NULL, NULL));
+  CHECK(clEnqueueReadBufferRect(env.queue, buffer, CL_TRUE, zero, zero, extent, 0, 0, 0, 0, second, 0, NULL, NULL));
+  CHECK(clEnqueueReadBuffer(env.queue, buffer, CL_TRUE, 0, sizeof third, third, 0, NULL, NULL));
+}
+
 CORRECT(usable_size_of_a_block) {
   char *block = malloc(bytes - 7);
   CHECK(clEnqueueReadBuffer(env.queue, roomy_buffer(), CL_TRUE, 0, malloc_usable_size(block), block, 0, NULL, NULL));

@@ -12,6 +12,11 @@ FAULTY_ANYWHERE(target_read_after_a_flush) { /* TRIPWIRE */
   sink = sum(host); /* FAULT */
 }
 
+FAULTY(only_the_interior_is_read) { /* TRIPWIRE */
+  download(copied(), !faulty, host); /* FAULT */
+  for (size_t i = 2; i < n - 2; i++) sink = host[i]; /* FAULT */
+}
+
 FAULTY(waits_on_the_wrong_queue) { /* TRIPWIRE */
   download(copied(), CL_FALSE, host); /* FAULT */
   clFinish(faulty ? another_queue(0) : env.queue);
