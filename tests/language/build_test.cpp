@@ -119,6 +119,14 @@ TEST_F(Build, AcceptsWhatOlderCompilersDid) {
   EXPECT_EQ(valueOf("static int f() { return 4; }" + storing("f()"), "-cl-std=CL1.1"), 4);
 }
 
+TEST_F(Build, FunctionsMayBeDefinedAfterTheirUseButOnlyOnce) {
+  EXPECT_EQ(
+      valueOf("int f(); int h() { return 4; } static int g() { return h(); }" + storing("f()") +
+              "__attribute__((noinline)) int f() { return g(); } int missing(); int unused() { return missing(); }"),
+      4);
+  EXPECT_THAT(errorOf("int f() { return 1; } int f() { return 2; }"), HasSubstr("redefinition"));
+}
+
 TEST_F(Build, AnOverloadOfABuiltInHidesNoOther) {
   EXPECT_EQ(valueOf("int __attribute__((overloadable)) dot(int a, int b) { return 100; }" +
                     storing("dot(1, 1) + dot(2.0f, 3.0f)")),

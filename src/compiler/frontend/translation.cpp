@@ -110,9 +110,34 @@ private:
   UserFunctions& functions_;
 };
 
+/// Makes code only for the functions that a kernel uses, since programs include whole libraries of them. The generator
+/// defers a GNU `extern inline` function until it is called, so each passes for one while the generator first sees it.
+class OnDemandGeneration : public clang::MultiplexConsumer {
+public:
+  using MultiplexConsumer::MultiplexConsumer;
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    auto* function = group.isSingleDecl() ? llvm::dyn_cast<clang::FunctionDecl>(group.getSingleDecl()) : nullptr;
+    if (!function || !function->doesThisDeclarationHaveABody() || function->isInlined() ||
+        !function->isExternallyVisible() || function->hasAttr<clang::DeviceKernelAttr>())
+      return MultiplexConsumer::HandleTopLevelDecl(group);
+
+    const clang::StorageClass storage = function->getStorageClass();
+    function->setStorageClass(clang::SC_Extern);
+    function->setInlineSpecified(true);
+    function->addAttr(clang::GNUInlineAttr::CreateImplicit(function->getASTContext()));
+    const bool goOn = MultiplexConsumer::HandleTopLevelDecl(group);
+    function->dropAttr<clang::GNUInlineAttr>();
+    function->setInlineSpecified(false);
+    function->setStorageClass(storage);
+    return goOn;
+  }
+};
+
 class TranslateAction : public clang::ASTFrontendAction {
 public:
-  TranslateAction(llvm::LLVMContext& context, Translation& result) : context_(context), result_(result) {}
+  TranslateAction(llvm::LLVMContext& context, bool isWholeProgram, Translation& result)
+      : context_(context), isWholeProgram_(isWholeProgram), result_(result) {}
 
 private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef file) override {
@@ -121,7 +146,10 @@ private:
     generator_ = generator.get();
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::make_unique<FunctionCollector>(functions_));
-    consumers.push_back(std::move(generator));
+    if (isWholeProgram_)
+      consumers.push_back(std::make_unique<OnDemandGeneration>(std::move(generator)));
+    else
+      consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
 
@@ -144,6 +172,7 @@ private:
   }
 
   llvm::LLVMContext& context_;
+  bool isWholeProgram_;
   Translation& result_;
   clang::CodeGenerator* generator_ = nullptr;
   UserFunctions functions_;
@@ -178,7 +207,7 @@ Translation translate(const CompileRequest& request, const CompileOptions& optio
   clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, clang.getDiagnosticOpts()));
 
   // Not ExecuteAction, which prints to stderr and moves deep recursion to a stack smaller than ours.
-  TranslateAction action(context, result);
+  TranslateAction action(context, request.link, result);
   if (clang.createTarget() && action.BeginSourceFile(clang, clang.getFrontendOpts().Inputs.front())) {
     llvm::logAllUnhandledErrors(action.Execute(), log);
     action.EndSourceFile();
