@@ -39,7 +39,10 @@ AttributeList onlyByValue(LLVMContext& context, AttributeList attributes, unsign
   return kept.removeFnAttribute(context, Attribute::MustProgress);
 }
 
-template <class Access> void limitAlignment(Access& access) {
+template <class Access> void relax(Access& access) {
+  // Nothing can observe a private variable. Tuned kernels declare them volatile to steer a GPU's register allocation.
+  if (isa<AllocaInst>(access.getPointerOperand()->stripInBoundsOffsets()))
+    access.setVolatile(false);
   const DataLayout& layout = access.getDataLayout();
   access.setAlignment(std::min(access.getAlign(), layout.getABITypeAlign(getLoadStoreType(&access)->getScalarType())));
 }
@@ -52,9 +55,9 @@ void dropPromises(Instruction& instruction, bool wrapSigned) {
   if (auto* address = dyn_cast<GetElementPtrInst>(&instruction))
     address->setNoWrapFlags(GEPNoWrapFlags::none());
   else if (auto* load = dyn_cast<LoadInst>(&instruction))
-    limitAlignment(*load);
+    relax(*load);
   else if (auto* store = dyn_cast<StoreInst>(&instruction))
-    limitAlignment(*store);
+    relax(*store);
   else if (auto* call = dyn_cast<CallInst>(&instruction); call && !isa<IntrinsicInst>(call))
     call->setAttributes(onlyByValue(context, call->getAttributes(), call->arg_size()));
   else if (wrapSigned && isa<OverflowingBinaryOperator>(instruction))

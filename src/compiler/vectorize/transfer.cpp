@@ -173,6 +173,13 @@ private:
     return loaded;
   }
 
+  /// Frozen, because InstCombine in LLVM 22 folds a select on the same mask into the load and moves the load down to
+  /// the select, past any stores between them.
+  Value* loadMasked(Value* address, Value* mask) {
+    return gang_.CreateFreeze(
+        tagged(gang_.CreateMaskedLoad(vectorType_, address, Align(1), mask, Constant::getNullValue(vectorType_))));
+  }
+
   Values moveBlock(unsigned row) {
     Value* mask = masks_[row];
     const unsigned lanes = gang_.lanes;
@@ -201,10 +208,8 @@ private:
         tagged(whole ? static_cast<Instruction*>(gang_.CreateAlignedStore(records[part], place, Align(1)))
                      : gang_.CreateMaskedStore(records[part], place, Align(1), partMask));
       else
-        records.push_back(tagged(
-            whole
-                ? static_cast<Instruction*>(gang_.CreateAlignedLoad(vectorType_, place, Align(1)))
-                : gang_.CreateMaskedLoad(vectorType_, place, Align(1), partMask, Constant::getNullValue(vectorType_))));
+        records.push_back(whole ? tagged(gang_.CreateAlignedLoad(vectorType_, place, Align(1)))
+                                : loadMasked(place, partMask));
     }
     if (stores_)
       return {};

@@ -21,6 +21,17 @@ Mask allowedIn(GangBuilder& gang, Mask mask, Value* allowed) {
   return mask;
 }
 
+/// Each component is about to be spread across the lanes, which a load of it alone does for free.
+Value* loadComponents(GangBuilder& gang, const Access& access, Value* pointer) {
+  Value* whole = PoisonValue::get(access.type);
+  for (const auto& [index, type] : enumerate(componentsOf(access.type))) {
+    LoadInst* part = gang.CreateAlignedLoad(type, gang.CreateConstGEP1_64(type, pointer, index), Align(1));
+    part->copyMetadata(*access.instruction, {LLVMContext::MD_tbaa, LLVMContext::MD_invariant_load});
+    whole = gang.CreateInsertElement(whole, part, index);
+  }
+  return whole;
+}
+
 /// An access whose address is the same in all lanes of a row stays scalar. Of a store's values the last one remains.
 void accessOncePerRow(GangBuilder& gang, const Access& access, const Mask& mask) {
   Value* address = splitGuard(*access.pointer).address;
@@ -37,6 +48,10 @@ void accessOncePerRow(GangBuilder& gang, const Access& access, const Mask& mask)
     if (runs != gang.getTrue())
       pointer = gang.CreateSelect(runs, pointer, gang.dummyMemory(access.writes, pointer->getType()));
 
+    if (!stored && access.type->isVectorTy() && isOrdinary(access)) {
+      loaded.bases.push_back(loadComponents(gang, access, pointer));
+      continue;
+    }
     Instruction* copy = access.instruction->clone();
     copy->setOperand(access.pointer->getOperandNo(), pointer);
     if (stored && gang.shapes.of(stored).isRowUniform()) {

@@ -1,0 +1,15 @@
+clarify_add_gtest(backend_tests SOURCES vectorizer_test.cpp barrier_test.cpp build_log_test.cpp)
+clarify_add_pytest(backend_findings)
+
+# The kernels' results must not depend on the gang, the checks or the CPU.
+function(backend_variant name)
+  add_test(NAME backend_tests_${name} COMMAND backend_tests --gtest_brief=1 --gtest_filter=-BuildLog.*)
+  set_tests_properties(backend_tests_${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 900)
+endfunction()
+backend_variant(plain CLARIFY_PLAIN=1)
+backend_variant(narrow CLARIFY_GANG=4x1 CLARIFY_CHECKS=none)
+backend_variant(rows CLARIFY_GANG=8x2 CLARIFY_CHECKS=out-of-bounds)
+backend_variant(unchecked CLARIFY_CHECKS=none)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  backend_variant(sse CLARIFY_CPU=x86-64-v2 CLARIFY_CHECKS=none)
+endif()
