@@ -70,9 +70,8 @@ std::size_t branchCount(Function& function) {
 
 std::optional<Obstacle> findObstacle(const KernelInfo& kernel, Function& function) {
   if (kernel.privateBytes > mostVectorizedPrivateBytes) {
-    return Obstacle{startOf(function),
-                    fmt::format("each work-item has {} bytes of private memory, more than {}", kernel.privateBytes,
-                                mostVectorizedPrivateBytes)};
+    return Obstacle{startOf(function), fmt::format("each work-item has {} bytes of private memory, more than {}",
+                                                   kernel.privateBytes, mostVectorizedPrivateBytes)};
   }
   return compiler::findObstacle(function);
 }
@@ -92,7 +91,8 @@ public:
       return std::nullopt;
     if (obstacle || !costliest)
       return obstacle.value_or(Obstacle{startOf(function()), "a work-group has one work-item"});
-    return Obstacle{placeOf(costliest->getDebugLoc()), "the work-items would take turns here, which costs more than vectors save"};
+    return Obstacle{placeOf(costliest->getDebugLoc()),
+                    "the work-items would take turns here, which costs more than vectors save"};
   }
 
   Error run(bool mayDraft) {
@@ -108,7 +108,8 @@ public:
     trace_.step("optimized", function());
 
     chooseGang(inLockStep);
-    kernel_.isDraft = mayDraft && !plain_ && branchCount(function()) * kernel_.code.tiling.gang.rows > mostUndraftedBranches;
+    kernel_.isDraft =
+        mayDraft && !plain_ && branchCount(function()) * kernel_.code.tiling.gang.rows > mostUndraftedBranches;
     formGangs();
     trace_.step("vectorized", function());
 
@@ -221,6 +222,9 @@ private:
   void optimizeEntry() {
     apply(Twine("adce,early-cse<memssa>,") + simplify + ",jump-threading,simplifycfg," +
           "loop-mssa(licm<allowspeculation>),loop(indvars),early-cse<memssa>," + simplify);
+    // A work-item that runs alone often has a long loop over consecutive elements.
+    if (kernel_.code.tiling.gang.lanes == 1)
+      apply(Twine("loop(loop-rotate),loop-vectorize,") + simplify);
   }
 
   Kernel& kernel_;
@@ -236,7 +240,7 @@ Specialization typicalLaunch(const KernelInfo& kernel, unsigned kernelIndex) {
                         .dimensions = local[2] > 1 ? 3U : 2U,
                         .localSize = local,
                         .enqueuedLocalSize = local,
-                        .coarseGlobalSize = {Specialization::longDimension, 1, 1}};
+                        .coarseGlobalSize = {GangShape::maxWidth, 1, 1}};
   for (std::uint32_t index = 0; index < kernel.parameters.size(); ++index)
     launch.parameters.push_back({.aliasClass = index});
   return launch;
@@ -247,7 +251,8 @@ Specialization typicalLaunch(const KernelInfo& kernel, unsigned kernelIndex) {
 KernelCode generateKernel(const Module& executable, const Specialization& launch, bool mayDraft) {
   const auto start = std::chrono::steady_clock::now();
   static const KernelInfo initializer{.name = initializerKernelName};
-  const KernelInfo& info = launch.kernelIndex < executable.kernels.size() ? executable.kernels[launch.kernelIndex] : initializer;
+  const KernelInfo& info =
+      launch.kernelIndex < executable.kernels.size() ? executable.kernels[launch.kernelIndex] : initializer;
   const Target target;
   LLVMContext context;
   auto module = extractInlined(executable, info, target, context, launch.plain || !launch.checks.empty());
@@ -273,10 +278,11 @@ std::string describeVectorization(const Module& executable, unsigned kernelIndex
   const Specialization launch = typicalLaunch(info, kernelIndex);
   Kernel kernel{info, launch, target, (*module)->getFunction(info.name)};
   if (const std::optional<Obstacle> obstacle = Pipeline(kernel).plan())
-    return fmt::format("kernel `{}` is not vectorised: {}:{}: {}\n", info.name, obstacle->place.file, obstacle->place.line,
-                       obstacle->reason);
+    return fmt::format("kernel `{}` is not vectorised: {}:{}: {}\n", info.name, obstacle->place.file,
+                       obstacle->place.line, obstacle->reason);
   const GangShape gang = kernel.code.tiling.gang;
-  return fmt::format("kernel `{}` is vectorised: {} work-items at a time ({} x {} lanes)\n", info.name, gang.width(), gang.rows, gang.lanes);
+  return fmt::format("kernel `{}` is vectorised: {} work-items at a time ({} x {} lanes)\n", info.name, gang.width(),
+                     gang.rows, gang.lanes);
 }
 
 } // namespace clarify::compiler

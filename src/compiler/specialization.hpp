@@ -47,17 +47,16 @@ struct ParameterFacts {
 struct Specialization {
   /// With ids below this, and objects of fewer bytes, both are computed in 32 bits.
   static constexpr std::uint64_t smallLimit = (1U << 31) - (1U << 25);
-  static constexpr std::uint64_t longDimension = 16;
 
   std::uint32_t kernelIndex = 0;
   CheckSet checks;
-  bool plain = false;                ///< Width 1 and unoptimised: the oracle.
+  bool plain = false;               ///< Width 1 and unoptimised: the oracle.
   GangShape forcedGang{0, 0, 0, 0}; ///< Lanes and rows that overrule the cost model, unless 0.
 
   std::uint32_t dimensions = 1;
-  Size3 localSize{};         ///< Smaller than the enqueued one for the last group of a non-uniform range.
+  Size3 localSize{}; ///< Smaller than the enqueued one for the last group of a non-uniform range.
   Size3 enqueuedLocalSize{};
-  Size3 coarseGlobalSize{};  ///< Each rounded up to a power of two, and at most longDimension.
+  Size3 coarseGlobalSize{}; ///< Powers of two: the most that a gang should cover along each dimension.
   bool uniformGroups = true;
   bool zeroOffset = true;
   bool smallIds = true;

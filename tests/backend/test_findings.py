@@ -40,7 +40,7 @@ def runs(workspace, body, helpers=""):
     ("struct { global const int* p; } s = {b}; a[i] = s.p[i];", 30, "buffer `b`", 0),
     ("int t[4] = {1, 2, 3, 4}; a[i] = t[a[i] % 5];", 8, "element 4, but `t` has 4", 0),
     ("int t[4] = {1, 2, 3, 4}; a[i] = t[4];", 40, "private array `t`", 0),
-    ("struct { int x[2], y; } s = {{1, 2}, 3}; a[i] = s.x[a[i] % 3] + 5;", 13, "element 2, but `x` has 2", 6),
+    ("struct { int x[2], y; } s = {{1, 2}, 3}; a[i] = s.x[a[i] % 3] + 5;", 13, "element 2, but `s.x` has 2", 6),
     ("local int t[3][4]; if (l < 5) t[1][l] = 1;", 2, "subscript 2 is 4", 39),
     ("global int* p = 0; if (i == 3) *p = 1;", 1, "write through a null pointer", 39),
     ("if (i == 3) *(global int*)(ulong)(a[i] * 4096) = 1;", 1, "address 0x3000", 39),

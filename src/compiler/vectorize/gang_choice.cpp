@@ -162,16 +162,6 @@ double occupancy(std::uint64_t items, std::uint64_t extent) {
   return static_cast<double>(items) / static_cast<double>(alignTo(items, extent));
 }
 
-/// The work-items that gangs must cover. A long dimension of the range stands for an endless one.
-Size3 itemsToCover(const Kernel& kernel) {
-  if (kernel.code.tiling.kind != Tiling::Kind::Gangs)
-    return kernel.code.tiling.items;
-  Size3 items = kernel.launch.coarseGlobalSize;
-  for (std::uint64_t& count : items)
-    count = count == Specialization::longDimension ? GangShape::maxWidth : count;
-  return items;
-}
-
 /// The dimension, other than the lanes', to stack rows along.
 unsigned acrossDimension(const Size3& items, unsigned laneDimension) {
   const unsigned first = laneDimension == 0 ? 1 : 0;
@@ -206,7 +196,8 @@ GangShape subGroupGang(const Kernel& kernel) {
 }
 
 GangChoice chooseGang(const Kernel& kernel) {
-  const Size3 items = itemsToCover(kernel);
+  const Size3 items =
+      kernel.code.tiling.kind == Tiling::Kind::Gangs ? kernel.launch.coarseGlobalSize : kernel.code.tiling.items;
   if (GangShape gang = kernel.launch.forcedGang; gang.lanes != 0) {
     gang.rowDimension = items[1] > 1 ? 1 : 0;
     return {gang};

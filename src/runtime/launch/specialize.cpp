@@ -16,6 +16,8 @@ namespace {
 using compiler::GangShape;
 using compiler::Specialization;
 
+constexpr std::uint64_t widestVector = 16;
+
 /// `CLARIFY_GANG=<lanes>x<rows>`, for testing the vectoriser. Anything that is no valid shape leaves the choice open.
 GangShape forcedGang() {
   const char* setting = std::getenv("CLARIFY_GANG");
@@ -46,6 +48,15 @@ Span memoryOf(const Argument& argument) {
   const std::uint64_t rowBytes = image->rowPitchBytes ? image->rowPitchBytes : image->width * widestPixelBytes;
   return {image->address, image->address + (std::max(image->depth, image->layers) - 1) * image->slicePitchBytes +
                               image->height * rowBytes};
+}
+
+/// Few classes, so that few variants are compiled. A short range gets narrow gangs, of which there are more to share
+/// out.
+std::uint64_t coarseSize(const NdRange& range, unsigned d) {
+  const std::uint64_t size = range.global[d];
+  if (d == 0 && size >= 4 * GangShape::maxWidth)
+    return GangShape::maxWidth;
+  return range.dimensions == 1 && size > 1 ? widestVector : std::bit_ceil(std::min(size, widestVector));
 }
 
 /// Libraries pass strides as arguments, and only a stride that is known to be 1 makes vector accesses.
@@ -88,7 +99,6 @@ void describeArguments(const std::vector<Argument>& arguments, Specialization& f
 Size3 chooseLocalSize(const Size3& global) {
   // Powers of two first: they fill gangs, and ranges of many sizes then share one compiled kernel.
   constexpr std::uint64_t preferredItems = 256;
-  constexpr std::uint64_t widestVector = 16;
   Size3 local{1, 1, 1};
   std::uint64_t room = preferredItems;
   for (unsigned d = 0; d < 3 && global[d] != 0; ++d) {
@@ -128,9 +138,9 @@ void specialize(const Launch& launch, const RangePart& part, Specialization& fac
   facts.enqueuedLocalSize = range.local;
   facts.uniformGroups = facts.zeroOffset = facts.smallIds = true;
   for (unsigned d = 0; d < 3; ++d) {
-    const std::uint64_t size = range.dimensions == 1 && d == 0 ? Specialization::longDimension : range.global[d];
-    facts.coarseGlobalSize[d] = std::bit_ceil(std::min(size, Specialization::longDimension));
-    facts.uniformGroups &= part.groupCount[d] * range.local[d] == range.global[d] && part.localSize[d] == range.local[d];
+    facts.coarseGlobalSize[d] = coarseSize(range, d);
+    facts.uniformGroups &=
+        part.groupCount[d] * range.local[d] == range.global[d] && part.localSize[d] == range.local[d];
     facts.zeroOffset &= range.offset[d] == 0;
     facts.smallIds &= range.offset[d] + range.global[d] < Specialization::smallLimit;
   }
