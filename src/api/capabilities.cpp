@@ -34,7 +34,9 @@ cl_device_type deviceType() {
 
 void requireDeviceOfType(cl_device_type requested) {
   constexpr cl_device_type known = processorTypes | CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CUSTOM;
-  require(requested == CL_DEVICE_TYPE_ALL || (requested != 0 && !(requested & ~known)), CL_INVALID_DEVICE_TYPE,
+  // Bindings that hold CL_DEVICE_TYPE_ALL in a signed 32-bit constant, as LWJGL does, pass it sign-extended.
+  bool isAll = (requested & CL_DEVICE_TYPE_ALL) == CL_DEVICE_TYPE_ALL;
+  require(isAll || (requested != 0 && !(requested & ~known)), CL_INVALID_DEVICE_TYPE,
           "device_type {:#x} is not a combination of CL_DEVICE_TYPE_* values", requested);
   if (!(requested & (deviceType() | CL_DEVICE_TYPE_DEFAULT)))
     throw ApiError{CL_DEVICE_NOT_FOUND, fmt::format("no device has device_type {:#x}: Clarify's is a CPU", requested),

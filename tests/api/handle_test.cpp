@@ -46,6 +46,13 @@ TEST_F(Handles, ContextIsReachedThroughAnObjectAfterItsOwnRelease) {
   EXPECT_EQ(clReleaseContext(context), CL_SUCCESS);
 }
 
+TEST_F(Handles, DeviceIsFoundByASignExtendedTypeAll) {
+  cl_device_id found = nullptr;
+  EXPECT_EQ(clGetDeviceIDs(device.platform(), ~cl_device_type{0}, 1, &found, nullptr), CL_SUCCESS);
+  EXPECT_EQ(found, device.id());
+  EXPECT_EQ(clGetDeviceIDs(device.platform(), 1 << 20, 1, &found, nullptr), CL_INVALID_DEVICE_TYPE);
+}
+
 TEST_F(Handles, ExtensionFunctionGivesTheSamePlatform) {
   auto* list = reinterpret_cast<decltype(&clGetPlatformIDs)>(
       clGetExtensionFunctionAddressForPlatform(device.platform(), "clIcdGetPlatformIDsKHR"));
