@@ -10,10 +10,19 @@
 #include "watch/checks/transfer_in_flight.hpp"
 #include "watch/checks/unordered_commands.hpp"
 #include "watch/checks/unwritten_read.hpp"
+#include "watch/host/tripwire.hpp"
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace clarify::watch {
+namespace {
+
+/// What transfers have been enqueued since the last wait. A driver may leave them to the thread that waits.
+std::uint64_t bytesSinceWait = 0;
+
+} // namespace
 
 Command::Command(Call& call, Type type, cl_command_queue queue, const EventParameters& events, cl_bool blocking)
     : call(call), type(type), blocking(blocking != CL_FALSE), queue(call.resolve(queue)), events_(events) {
@@ -61,13 +70,15 @@ void Command::vet() {
     transfer_in_flight::vet(*this);
     mapping::vet(*this);
     unwritten_read::vet(*this);
+    if (type == Type::Transfer && !accesses.empty())
+      bytesSinceWait += accesses.front().region.sizeBytes();
   }
   if (blocking)
-    deadlockWatch_ = deadlock::watchWait(call, clock);
+    wait_ = beginWait(call, clock);
 }
 
 void Command::record(cl_event inner) {
-  deadlockWatch_.reset();
+  wait_.reset();
   api_error::record(*this);
   if (!call.succeeded()) {
     // A driver may give an event for a blocking command that has failed.
@@ -94,6 +105,12 @@ void Command::record(cl_event inner) {
   }
   if (blocking)
     observeFinished(clock);
+}
+
+std::shared_ptr<void> beginWait(Call& call, const Clock& clock) {
+  transfer_in_flight::vetScopes();
+  Tripwire::beforeCopying(std::exchange(bytesSinceWait, 0));
+  return deadlock::watchWait(call, clock);
 }
 
 void observeFinished(const Clock& clock) {

@@ -91,10 +91,12 @@ private:
 
   EventParameters events_;
   std::unique_ptr<cl_event[]> innerWaits_;
-  std::shared_ptr<void> deadlockWatch_;
+  std::shared_ptr<void> wait_;
   bool fits_ = true;
 };
 
+/// The host is about to wait for these commands, and does so for as long as the result lives.
+[[nodiscard]] std::shared_ptr<void> beginWait(Call& call, const Clock& clock);
 /// The host has learnt that these commands have finished.
 void observeFinished(const Clock& clock);
 

@@ -3,7 +3,6 @@
 #include "watch/entries/entries.hpp"
 
 #include "watch/checks/deadlock.hpp"
-#include "watch/checks/transfer_in_flight.hpp"
 #include "watch/command.hpp"
 
 namespace clarify::watch {
@@ -13,8 +12,7 @@ using Type = Command::Type;
 using EventCallback = Callback<void (*)(cl_event, cl_int, void*)>;
 
 void wait(auto& call, const Clock& clock, auto... arguments) {
-  transfer_in_flight::vetScopes();
-  std::shared_ptr<void> watch = deadlock::watchWait(call, clock);
+  std::shared_ptr<void> waiting = beginWait(call, clock);
   call.forward(arguments...);
   if (call.succeeded() || call.status() == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
     observeFinished(clock);

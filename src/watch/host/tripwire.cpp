@@ -238,6 +238,16 @@ void Tripwire::disarmWithin(const Region& bytes) {
     wire->disarm();
 }
 
+void Tripwire::beforeCopying(std::uint64_t sizeBytes) {
+  constexpr std::uint64_t slowCopyBytes = 32 << 10;
+  for (const Watchpoint& point : watchpoints) {
+    if (sizeBytes >= slowCopyBytes && point.isOfThisThread()) {
+      hasMuted = true;
+      ioctl(point.touches.file(), PERF_EVENT_IOC_DISABLE, 0);
+    }
+  }
+}
+
 void Tripwire::onReturnToProgram() {
   if (watchpoints.empty())
     return;

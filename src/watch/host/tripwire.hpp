@@ -44,7 +44,10 @@ public:
   bool isArmed() const { return watchpoints_ != 0; }
 
   static void disarmWithin(const Region& bytes);
-  /// Ends an OpenCL call, during which the tripwires that the driver touched were muted.
+  /// The driver may copy this much on this thread before the call returns. While any watchpoint is armed, the processor
+  /// runs `rep movs` at a fraction of its speed, so they are muted if that is worth a system call each.
+  static void beforeCopying(std::uint64_t sizeBytes);
+  /// Ends an OpenCL call, and with it the muting of tripwires, such as those that the driver touched.
   static void onReturnToProgram();
 
 private:
