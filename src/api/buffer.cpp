@@ -21,7 +21,7 @@ cl_mem createBuffer(cl_context contextHandle, const cl_mem_properties* propertie
 
 Placement placeRange(const Buffer& buffer, const char* name, size_t offset, size_t size) {
   requireRange(buffer, name, offset, size);
-  return {buffer.data() + offset};
+  return {.start = buffer.data() + offset, .shadow = buffer.shadow()};
 }
 
 cl_mem CL_API_CALL clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* hostPointer,
@@ -63,7 +63,7 @@ cl_int CL_API_CALL clEnqueueReadBuffer(cl_command_queue queueHandle, cl_mem hand
     Placement from = placeRange(*buffer, "buffer", offset, size);
     requirePointer(ptr, "ptr");
     requireHostReadable(*buffer);
-    enqueue.submitCopy(CL_COMMAND_READ_BUFFER, blocking, placeAt(ptr), from, {size, 1, 1}, buffer);
+    enqueue.submitRead(CL_COMMAND_READ_BUFFER, blocking, placeAt(ptr), from, {size, 1, 1}, buffer);
   });
 }
 
@@ -116,7 +116,7 @@ void* CL_API_CALL clEnqueueMapBuffer(cl_command_queue queueHandle, cl_mem handle
     Ref<Buffer> buffer = enqueue.resolve<Buffer>(handle, "buffer");
     Placement mapped = placeRange(*buffer, "buffer", offset, size);
     require(size != 0, CL_INVALID_VALUE, "size is 0");
-    return submitMap(enqueue, CL_COMMAND_MAP_BUFFER, blocking, flags, *buffer, mapped.start);
+    return submitMap(enqueue, CL_COMMAND_MAP_BUFFER, blocking, flags, *buffer, mapped, size);
   });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/handles.hpp"
+#include "report/reporter.hpp"
 #include "runtime/command.hpp"
 #include "runtime/transfer.hpp"
 
@@ -33,6 +34,15 @@ public:
   void submitCopy(cl_command_type type, cl_bool blocking, Placement to, Placement from, Size3 extent,
                   Owners... owners) {
     submit(type, blocking, [to, from, extent, kept = std::tuple(std::move(owners)...)] { copyBox(to, from, extent); });
+  }
+
+  /// A copy from a buffer to the host.
+  template <class Owner>
+  void submitRead(cl_command_type type, cl_bool blocking, Placement to, Placement from, Size3 extent, Owner owner) {
+    submit(type, blocking, [to, from, extent, site = report::currentCallSite(), kept = std::move(owner)] {
+      checkReadBack(from, extent, site);
+      copyBox(to, from, extent);
+    });
   }
 
   template <class Owner>

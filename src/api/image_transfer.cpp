@@ -147,7 +147,7 @@ void* CL_API_CALL clEnqueueMapImage(cl_command_queue queueHandle, cl_mem handle,
     *rowPitchOut = mapped.image->pitches().rowBytes;
     if (slicePitchOut)
       *slicePitchOut = mapped.image->pitches().sliceBytes;
-    return submitMap(enqueue, CL_COMMAND_MAP_IMAGE, blocking, flags, *mapped.image, mapped.placement.start);
+    return submitMap(enqueue, CL_COMMAND_MAP_IMAGE, blocking, flags, *mapped.image, mapped.placement);
   });
 }
 

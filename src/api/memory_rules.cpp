@@ -147,15 +147,21 @@ std::string formatSizes(const Size3& sizes, unsigned count) {
 }
 
 void* submitMap(Enqueue& enqueue, cl_command_type type, cl_bool blocking, cl_map_flags flags, Memory& memory,
-                void* pointer) {
+                Placement mapped, size_t sizeBytes) {
   requireMapFlags(flags);
   if (flags & CL_MAP_READ)
     requireHostReadable(memory);
   if (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION))
     requireHostWritable(memory);
-  enqueue.submitEmpty(type, blocking);
-  memory.addMapping(pointer);
-  return pointer;
+  enqueue.submit(type, blocking, [=, site = report::currentCallSite(), kept = Ref<Memory>(memory)] {
+    if (flags & CL_MAP_READ)
+      checkReadBack(mapped, {sizeBytes, 1, 1}, site);
+    // Which bytes the host writes is not seen.
+    if (mapped.shadow && flags != CL_MAP_READ)
+      mapped.shadow->markWritten(mapped.start, sizeBytes);
+  });
+  memory.addMapping(mapped.start);
+  return mapped.start;
 }
 
 } // namespace clarify::api

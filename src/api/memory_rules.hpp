@@ -34,6 +34,6 @@ std::string formatSizes(const Size3& sizes, unsigned count = 3);
 
 /// Enqueues the map of `memory` that starts at `pointer`.
 void* submitMap(Enqueue& enqueue, cl_command_type type, cl_bool blocking, cl_map_flags flags, Memory& memory,
-                void* pointer);
+                Placement mapped, size_t sizeBytes = 0);
 
 } // namespace clarify::api

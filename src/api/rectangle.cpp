@@ -32,7 +32,9 @@ public:
                                  formatSizes(region_), prefix_, formatSizes(origin_), rowPitch_, slicePitch_,
                                  endOffset(), name, buffer.size()),
                      "element 0 of an origin or a region is in bytes, element 1 in rows, and element 2 in slices"};
-    return place(buffer.data());
+    Placement box = place(buffer.data());
+    box.shadow = buffer.shadow();
+    return box;
   }
 
   Placement placeOnHost(const void* ptr) const {
@@ -69,7 +71,7 @@ cl_int CL_API_CALL clEnqueueReadBufferRect(cl_command_queue queueHandle, cl_mem 
         Rectangle("buffer", bufferOrigin, extent, bufferRowPitch, bufferSlicePitch).placeIn(*buffer, "buffer");
     Placement to = Rectangle("host", hostOrigin, extent, hostRowPitch, hostSlicePitch).placeOnHost(ptr);
     requireHostReadable(*buffer);
-    enqueue.submitCopy(CL_COMMAND_READ_BUFFER_RECT, blocking, to, from, extent, buffer);
+    enqueue.submitRead(CL_COMMAND_READ_BUFFER_RECT, blocking, to, from, extent, buffer);
   });
 }
 

@@ -72,7 +72,7 @@ void RunFolder::enter(const report::Settings& settings) const {
   for (const char* name : {"OCL_ICD_FILENAMES", "OCL_ICD_DEFAULT_PLATFORM", "CLARIFY_REPORT"})
     unsetenv(name);
   setVariable(report::journalVariable, path_ / "journals");
-  setVariable("CLARIFY_CHECKS", listChecks(settings.checks));
+  setVariable("CLARIFY_CHECKS", spellChecks(settings.checks));
   setVariable("CLARIFY_ANY_DEVICE_TYPE", "1");
   // Our layer would take calls past any of the user's own.
   if (!settings.checks.empty())

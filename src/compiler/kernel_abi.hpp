@@ -27,6 +27,9 @@ struct PointerSlot {
   std::uint64_t address;
   std::uint64_t sizeBytes;
   std::uint64_t offsetBytes;
+  std::uint64_t shadow; ///< An address for a buffer; for local memory, the distance from the argument.
+  void* shadowFlag;     ///< 32 bits that are zero only while the buffer's whole shadow is.
+  std::byte* marks;     ///< See checks/restrict.hpp.
 };
 
 /// Where each argument lies, from the start of the LaunchFrame; then where they end. An image is a PointerSlot to its

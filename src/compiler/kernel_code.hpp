@@ -2,6 +2,7 @@
 
 #include "compiler/kernel_abi.hpp"
 #include "compiler/module.hpp"
+#include "compiler/range_program.hpp"
 #include "compiler/specialization.hpp"
 
 #include <string>
@@ -26,6 +27,14 @@ struct MemoryObject {
   std::uint64_t sizeBytes = 0; ///< Of a variable.
 };
 
+/// A variable or a parameter that uninitialised values can come from.
+struct ValueOrigin {
+  std::string name;
+  SourcePlace place; ///< Without a column. For a parameter, its kernel's.
+  AddressSpace space = AddressSpace::Private;
+  std::int32_t parameter = -1;
+};
+
 /// An instrumented place in the source. A failed test there records a value and a detail. Each kind is put into words
 /// by the function that runtime/launch/findings.cpp lists for it.
 struct Site {
@@ -34,6 +43,29 @@ struct Site {
     ArrayIndex,   ///< The value indexes an array of `length` elements.
     WildPointer,  ///< The detail is an address of unknown origin, which lies in no object.
     Barrier,
+    // These record their `length` operands as failWhere says.
+    SignedOverflow,
+    Division,
+    Conversion,
+    Domain,
+    NonFinite,
+    MoreOperands,
+    Misaligned, ///< The value is what the offset in the detail has over a multiple of `length`.
+    AccessMode, ///< The value is the parameter's index plus one.
+    Restrict,   ///< `object` is the parameter that is used, and the detail the other one.
+    // For these, `object` is the image's parameter.
+    ImageType,    ///< The detail is the channel type.
+    ImageSampler, ///< The detail is the sampler.
+    ImageBounds,  ///< An integer coordinate and the size are the value and the detail; a float and the size, operands.
+    ImageAlias,   ///< The detail is the parameter that reads the image.
+    Printf,       ///< Always fails. `operation` is the format, and `operandType` the layout of the arguments.
+    // For these the value is a shadow. First the uses, then the stores to the buffer whose parameter is the detail.
+    UnsetBranch,
+    UnsetAddress,
+    UnsetPrint,
+    UnsetPart, ///< Of a vector or a struct.
+    UnsetCopy,
+    UnsetResult,
   };
 
   Kind kind = Kind::ObjectBounds;
@@ -85,6 +117,9 @@ struct KernelCode {
   float draftSeconds = 0;
   std::uint64_t localBytes = 0;   ///< Before the local arguments.
   std::uint64_t privateBytes = 0; ///< For a whole tile.
+  RangeProgram ranges;
+  std::vector<ValueOrigin> origins;
+  std::vector<std::uint32_t> unfollowedBuffers; ///< Parameters whose shadows the code does not keep up to date.
   std::vector<Site> sites;
   std::vector<MemoryObject> objects{MemoryObject{}};
 };

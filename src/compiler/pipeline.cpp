@@ -2,9 +2,17 @@
 #include "compiler/pipeline.hpp"
 
 #include "compiler/barriers/build_entry.hpp"
+#include "compiler/checks/access_modes.hpp"
+#include "compiler/checks/alignment.hpp"
+#include "compiler/checks/arithmetic.hpp"
 #include "compiler/checks/barrier_iterations.hpp"
 #include "compiler/checks/bounds.hpp"
 #include "compiler/checks/fold_tests.hpp"
+#include "compiler/checks/images.hpp"
+#include "compiler/checks/printf_formats.hpp"
+#include "compiler/checks/restrict.hpp"
+#include "compiler/checks/source_notes.hpp"
+#include "compiler/checks/uninitialized/uninitialized.hpp"
 #include "compiler/jit/legalize_masks.hpp"
 #include "compiler/jit/run_passes.hpp"
 #include "compiler/jit/target.hpp"
@@ -50,8 +58,11 @@ constexpr std::size_t mostUndraftedBranches = 900;
 constexpr unsigned mostPlannedInstructions = 5000;
 
 Expected<std::unique_ptr<llvm::Module>> extractInlined(const Module& executable, const KernelInfo& kernel,
-                                                       const Target& target, LLVMContext& context, bool wrapSigned) {
+                                                       const Target& target, LLVMContext& context, bool wrapSigned,
+ CheckSet checks = {}) {
   auto module = extractKernel(executable, kernel.name, target.machine(), context);
+  if (module && !checks.empty())
+    noteSource(**module, checks);
   if (module && !inlineCalls(*(*module)->getFunction(kernel.name), wrapSigned))
     return createStringError(fmt::format("kernel `{}` has more than {} instructions once its calls are inlined",
                                          kernel.name, maxInlinedInstructions));
@@ -142,6 +153,8 @@ private:
       guardAccesses(kernel_);
       defineValues(function());
     }
+    if (kernel_.checks(Check::Uninitialized))
+      markUnsetVariables(function());
     apply("mem2reg");
     bindImageFormats(kernel_);
     if (bounds) {
@@ -153,10 +166,26 @@ private:
       resolveWildPointers(kernel_);
       foldConstantTests(function());
     }
+    if (kernel_.checks(Check::MisalignedAccess))
+      checkAlignment(kernel_);
     if (kernel_.checks(Check::BarrierDivergence))
       countBarrierIterations(function());
     if (!plain_)
       apply("sroa");
+    if (!kernel_.launch.checks.empty())
+      checkValues();
+  }
+
+  /// Initialisation comes last, to keep the other tests quiet about values that are not.
+  void checkValues() {
+    checkArithmetic(kernel_);
+    checkFiniteness(kernel_);
+    checkImages(kernel_);
+    checkPrintfFormats(kernel_);
+    checkAccessModes(kernel_);
+    checkRestrict(kernel_);
+    if (kernel_.checks(Check::Uninitialized))
+      checkInitialization(kernel_);
   }
 
   void optimizeWorkItem() {
@@ -255,7 +284,7 @@ KernelCode generateKernel(const Module& executable, const Specialization& launch
       launch.kernelIndex < executable.kernels.size() ? executable.kernels[launch.kernelIndex] : initializer;
   const Target target;
   LLVMContext context;
-  auto module = extractInlined(executable, info, target, context, launch.plain || !launch.checks.empty());
+  auto module = extractInlined(executable, info, target, context, launch.plain || !launch.checks.empty(), launch.checks);
   if (!module)
     return {.error = toString(module.takeError())};
 

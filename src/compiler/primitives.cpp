@@ -1,5 +1,7 @@
 #include "compiler/primitives.hpp"
 
+#include "compiler/module.hpp"
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -18,7 +20,9 @@ void describe(Function& function, Primitive primitive) {
   case Primitive::Item:
   case Primitive::Lane:
   case Primitive::Row:
+  case Primitive::ShadowData:
   case Primitive::ImageData: function.addFnAttr(Attribute::Speculatable); [[fallthrough]];
+  case Primitive::Unset:
   case Primitive::Guard: function.setDoesNotAccessMemory(); break;
   case Primitive::Ballot:
   case Primitive::Shuffle: function.setConvergent(); [[fallthrough]];
@@ -89,6 +93,11 @@ Value* applyGuard(IRBuilderBase& builder, Value* address, Value* allowed) {
   return allowed ? callPrimitive(builder, Primitive::Guard, address->getType(), {address, allowed}) : address;
 }
 
+Value* shadowData(IRBuilderBase& builder, unsigned parameter, std::uint32_t fieldOffsetBytes) {
+  return callPrimitive(builder, Primitive::ShadowData, builder.getPtrTy(static_cast<unsigned>(AddressSpace::Global)),
+                       {builder.getInt32(parameter), builder.getInt32(fieldOffsetBytes)});
+}
+
 Access accessOf(Instruction& instruction) {
   if (isa<LoadInst>(instruction))
     return {&instruction, &instruction.getOperandUse(0), instruction.getType(), false};
@@ -105,6 +114,11 @@ SmallVector<Access> findAccesses(Function& function) {
     if (const Access access = accessOf(instruction))
       accesses.push_back(access);
   return accesses;
+}
+
+Instruction* unchecked(Instruction* access) {
+  access->setNoSanitizeMetadata();
+  return access;
 }
 
 void replaceAndErase(Instruction* instruction, Value* replacement) {

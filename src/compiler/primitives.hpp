@@ -25,6 +25,9 @@ enum class Primitive : std::uint8_t {
   /// `ptr (ptr address, i1 allowed)`: the address, except that unless allowed, a load gives 0 and a store is dropped.
   Guard,
   ImageData, ///< `ptr (ptr image)`
+  /// `ptr (i32 parameter, i32 field)`: what that field of the parameter's PointerSlot points to, which is a check's own.
+  ShadowData,
+  Unset, ///< `T ()`: the value of a variable that has not been set.
 };
 
 Primitive primitiveOf(const llvm::Value* value);
@@ -45,6 +48,8 @@ struct GuardedAddress {
 GuardedAddress splitGuard(llvm::Value* pointer);
 llvm::Value* applyGuard(llvm::IRBuilderBase& builder, llvm::Value* address, llvm::Value* allowed);
 
+llvm::Value* shadowData(llvm::IRBuilderBase& builder, unsigned parameter, std::uint32_t fieldOffsetBytes);
+
 /// A load, store or atomic operation.
 struct Access {
   llvm::Instruction* instruction = nullptr;
@@ -57,6 +62,9 @@ struct Access {
 };
 Access accessOf(llvm::Instruction& instruction);
 llvm::SmallVector<Access> findAccesses(llvm::Function& function);
+
+/// Marks an access as a check's own, which other checks pass over.
+llvm::Instruction* unchecked(llvm::Instruction* access);
 
 void replaceAndErase(llvm::Instruction* instruction, llvm::Value* replacement);
 

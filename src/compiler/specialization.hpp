@@ -40,6 +40,14 @@ struct ParameterFacts {
   std::uint64_t value = 0;
   bool known = false;
 
+  /// Of a buffer. One that the kernel only writes counts as complete.
+  enum class Contents : std::uint8_t { NotFollowed, Complete, Partial };
+  Contents contents = Contents::NotFollowed;
+  bool readOnly = false;  ///< Set only if the kernel may write it.
+  bool writeOnly = false; ///< Set only if the kernel may read it.
+  bool hasMarks = false;  ///< It overlaps another parameter, where `restrict` may be broken.
+  std::uint16_t localBytesPerItem = 0; ///< A local argument's size, shared out and rounded up. 0 if not known.
+
   bool operator==(const ParameterFacts&) const = default;
 };
 
@@ -59,6 +67,7 @@ struct Specialization {
   Size3 coarseGlobalSize{}; ///< Powers of two: the most that a gang should cover along each dimension.
   bool uniformGroups = true;
   bool zeroOffset = true;
+  bool withinRanges = true; ///< The launch passes the code's RangeProgram.
   bool smallIds = true;
   bool smallMemory = true;
   std::vector<ParameterFacts> parameters;

@@ -34,6 +34,8 @@ enum class Check : std::uint8_t {
   WrongTransfer,
   UnstableResult,
   FloatLatitude,
+  /// No check of its own: `non-finite` was asked for by name, so it is not kept to code that promises finite maths.
+  NonFiniteAnywhere,
 };
 
 class CheckSet {

@@ -45,7 +45,15 @@ static_assert(names.size() == static_cast<std::size_t>(Check::FloatLatitude) + 1
 constexpr CheckSet available = {
     // Kernel checks
     Check::OutOfBounds,
+    Check::MisalignedAccess,
+    Check::AccessMode,
     Check::BarrierDivergence,
+    Check::Uninitialized,
+    Check::UndefinedArithmetic,
+    Check::Aliasing,
+    Check::ImageAccess,
+    Check::PrintfFormat,
+    Check::NonFinite,
     // Host checks
     Check::ApiError,
     Check::HostPointer,
@@ -76,6 +84,10 @@ void applyItem(std::string_view item, CheckSet& checks) {
     known = true;
     remove ? checks.remove(check) : checks.add(check);
   }
+  if (!checks.has(Check::NonFinite))
+    checks.remove(Check::NonFiniteAnywhere);
+  else if (item == checkName(Check::NonFinite))
+    checks.add(Check::NonFiniteAnywhere);
   if (!known)
     throw std::invalid_argument(
         fmt::format("there is no check called `{}`; choose from all, none, {}", item, listChecks(available, ", ")));
@@ -99,6 +111,16 @@ CheckSet parseChecks(std::string_view list) {
     start = list.find_first_not_of(separators, end);
   }
   return checks;
+}
+
+std::string spellChecks(CheckSet checks) {
+  if (!checks.has(Check::NonFinite) || checks.has(Check::NonFiniteAnywhere))
+    return listChecks(checks);
+  std::string list = "all";
+  for (std::size_t index = 0; index < names.size(); ++index)
+    if (auto check = static_cast<Check>(index); available.has(check) && !checks.has(check))
+      list.append(",-").append(names[index]);
+  return list;
 }
 
 std::string listChecks(CheckSet checks, std::string_view separator) {

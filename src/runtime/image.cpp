@@ -39,6 +39,9 @@ Image::Image(Context& context, const MemorySource& source, cl_image_format forma
       pixelBytes_(pixelSize(format)) {
   if (const void* contents = initialContents())
     copyBox(placeAt({}), placeImage(contents, shape, pitches), boxOf(shape.extent));
+  if (parent() && parent()->kind() == ObjectKind::Buffer)
+    if (BufferShadow* shadow = static_cast<Buffer*>(parent())->shadow())
+      shadow->abandon();
 }
 
 Placement Image::placeAt(const Size3& origin) const {

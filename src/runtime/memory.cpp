@@ -39,9 +39,15 @@ Buffer::Buffer(Context& context, MemorySource source, std::size_t sizeBytes)
     : Memory(ObjectKind::Buffer, context, std::move(source), sizeBytes), created_(report::currentCallSite()) {
   if (const void* contents = initialContents())
     copyBox({data()}, placeAt(contents), {sizeBytes, 1, 1});
+  if (!parent() && !usesSvm())
+    shadow_ = BufferShadow::create(data(), sizeBytes, lentPointer() || initialContents());
 }
 
-MemoryArgument Buffer::argument() const { return makeMemoryArgument(data(), size(), flags(), created_); }
+MemoryArgument Buffer::argument() const {
+  MemoryArgument argument = makeMemoryArgument(data(), size(), flags(), created_);
+  argument.shadow = shadow();
+  return argument;
+}
 
 MemoryArgument makeMemoryArgument(std::byte* base, std::size_t sizeBytes, cl_mem_flags flags,
                                   report::CallSite created) {

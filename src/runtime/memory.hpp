@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/buffer_shadow.hpp"
 #include "runtime/context.hpp"
 #include "runtime/launch/launch.hpp"
 
@@ -58,8 +59,11 @@ public:
   Buffer(Context& context, MemorySource source, std::size_t sizeBytes);
 
   MemoryArgument argument() const;
+  /// A sub-buffer's is its parent's. Null if what is initialised is not followed.
+  BufferShadow* shadow() const { return parent() ? static_cast<const Buffer*>(parent())->shadow() : shadow_.get(); }
 
 private:
+  std::unique_ptr<BufferShadow> shadow_;
   report::CallSite created_;
 };
 

@@ -1,5 +1,6 @@
 #include "runtime/transfer.hpp"
 
+#include "runtime/buffer_shadow.hpp"
 #include "runtime/worker_pool.hpp"
 
 #include <algorithm>
@@ -62,6 +63,22 @@ template <class Visit> void sharePieces(const Size3& extent, Visit visit) {
   });
 }
 
+/// Visits each row on this thread, or the whole box at once if neither placement has gaps.
+template <class Visit>
+void visitRuns(const Placement& first, const Placement& second, const Size3& extent, Visit visit) {
+  const bool contiguous = isContiguous(first, extent) && isContiguous(second, extent);
+  if (volume(extent) > 0)
+    visitPieces(contiguous ? Size3{volume(extent), 1, 1} : extent, 0, volume(extent), visit);
+}
+
+void followCopy(const Placement& to, const Placement& from, const Size3& extent) {
+  if (to.shadow && from.shadow && from.shadow->hasGaps())
+    visitRuns(to, from, extent,
+              [&](const Piece& run) { to.shadow->copy(run.in(to), *from.shadow, run.in(from), run.sizeBytes); });
+  else if (to.shadow && to.shadow->hasGaps())
+    visitRuns(to, to, extent, [&](const Piece& run) { to.shadow->markWritten(run.in(to), run.sizeBytes); });
+}
+
 } // namespace
 
 Pattern::Pattern(const void* bytes, std::size_t sizeBytes) : sizeBytes_(sizeBytes) {
@@ -69,6 +86,7 @@ Pattern::Pattern(const void* bytes, std::size_t sizeBytes) : sizeBytes_(sizeByte
 }
 
 void copyBox(const Placement& to, const Placement& from, const Size3& extent) {
+  followCopy(to, from, extent);
   bool contiguous = isContiguous(to, extent) && isContiguous(from, extent);
   sharePieces(contiguous ? Size3{volume(extent), 1, 1} : extent, [&](const Piece& piece) {
     // Lent memory may be read or written onto itself.
@@ -78,6 +96,7 @@ void copyBox(const Placement& to, const Placement& from, const Size3& extent) {
 }
 
 void fillBox(const Placement& to, const Size3& extent, const Pattern& pattern) {
+  followCopy(to, {}, extent);
   std::span<const std::byte> bytes = pattern.bytes();
   std::array<std::byte, fillBlockBytes> block{};
   for (std::size_t i = 0; i < block.size(); ++i)
@@ -95,6 +114,12 @@ void fillBox(const Placement& to, const Size3& extent, const Pattern& pattern) {
       std::memcpy(out, block.data(), fillBlockBytes);
     std::memcpy(out, block.data(), left);
   });
+}
+
+void checkReadBack(const Placement& from, const Size3& extent, report::CallSite site) {
+  if (from.shadow && from.shadow->hasGaps())
+    visitRuns(from, from, extent,
+              [&](const Piece& run) { from.shadow->checkReadBack(run.in(from), run.sizeBytes, site); });
 }
 
 bool boxesOverlap(const Placement& first, const Placement& second, const Size3& extent) {

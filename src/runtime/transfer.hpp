@@ -15,6 +15,7 @@ struct Placement {
   std::byte* start = nullptr;
   std::uint64_t rowPitchBytes = 0;
   std::uint64_t slicePitchBytes = 0;
+  BufferShadow* shadow = nullptr; ///< Of the buffer that it is in. Copies and fills keep it up to date.
 };
 
 /// A plain run of bytes. The runtime never writes through the placement of a source.
@@ -35,6 +36,9 @@ private:
 
 void copyBox(const Placement& to, const Placement& from, const Size3& extent);
 void fillBox(const Placement& to, const Size3& extent, const Pattern& pattern);
+
+/// Reports results in the box that come from uninitialised values. The host is given them at `site`.
+void checkReadBack(const Placement& from, const Size3& extent, report::CallSite site);
 
 /// Whether two boxes of the same extent have a byte in common.
 bool boxesOverlap(const Placement& first, const Placement& second, const Size3& extent);

@@ -39,7 +39,7 @@ bool MemoryObjects::isTrusted(const Value* root) const {
   if (const auto index = kernel_.parameterIndex(root))
     return kernel_.info.parameters[*index].kind == ParameterKind::Image;
   const auto* variable = dyn_cast<GlobalVariable>(root);
-  return isa<Argument>(root) || primitiveOf(root) == Primitive::ImageData ||
+  return isa<Argument>(root) || primitiveOf(root) == Primitive::ImageData || primitiveOf(root) == Primitive::ShadowData ||
          (variable && variable->hasAttribute(trustedAttribute));
 }
 

@@ -81,6 +81,8 @@ Value* saturateToInteger(Builder& builder, Value* value, IntegerType to) {
   Value* clamped = builder.CreateSelect(builder.CreateFCmpOGT(value, low), value, low);
   clamped = builder.CreateSelect(builder.CreateFCmpOLT(clamped, high), clamped, high);
   Value* result = truncateToInteger(builder, clamped, to);
+  if (auto* conversion = llvm::dyn_cast<llvm::Instruction>(result))
+    conversion->setNoSanitizeMetadata();
   if (to.max().getActiveBits() > static_cast<unsigned>(type->getFPMantissaWidth()))
     result = builder.CreateSelect(builder.CreateFCmpOGT(value, high), ConstantInt::get(to.type, to.max()), result);
   if (to.isSigned)

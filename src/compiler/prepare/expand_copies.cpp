@@ -126,13 +126,20 @@ void expandVariableCopies(Function& function) {
   }
 }
 
-void expandCopies(Function& function) {
+void expandCopy(Instruction& whole) {
+  SmallVector<Access> members;
+  auto* copy = dyn_cast<MemIntrinsic>(&whole);
+  if (!copy)
+    return splitAggregateAccess(accessOf(whole), members);
   PointerOrigins origins;
-  for (MemIntrinsic* copy : findCopies(function)) {
-    if (const std::uint64_t length = cast<ConstantInt>(copy->getLength())->getZExtValue())
-      expandCopy(*copy, length, elementBytes(*copy, length, origins));
-    copy->eraseFromParent();
-  }
+  if (const std::uint64_t length = cast<ConstantInt>(copy->getLength())->getZExtValue())
+    expandCopy(*copy, length, elementBytes(*copy, length, origins));
+  copy->eraseFromParent();
+}
+
+void expandCopies(Function& function) {
+  for (MemIntrinsic* copy : findCopies(function))
+    expandCopy(*copy);
   for (SmallVector<Access> pending = findAccesses(function); !pending.empty();)
     if (const Access access = pending.pop_back_val(); access.type->isAggregateType())
       splitAggregateAccess(access, pending);

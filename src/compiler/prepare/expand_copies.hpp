@@ -2,6 +2,7 @@
 
 namespace llvm {
 class Function;
+class Instruction;
 } // namespace llvm
 
 namespace clarify::compiler {
@@ -12,5 +13,8 @@ void expandVariableCopies(llvm::Function& function);
 /// Turns the other copies, and loads and stores of whole structs, into loads and stores of scalars and vectors. Each
 /// piece keeps the copy's guard. Runs after SROA, which does better with the copies whole.
 void expandCopies(llvm::Function& function);
+
+/// The same for one copy; or for one load or store of a struct, whose members may be structs still.
+void expandCopy(llvm::Instruction& whole);
 
 } // namespace clarify::compiler

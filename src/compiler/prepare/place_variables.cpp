@@ -119,6 +119,13 @@ void placeSharedVariables(Kernel& kernel) {
     cast<Instruction>(address)->setMetadata(objectStartMetadata, MDNode::get(function.getContext(), {}));
     replaceAndErase(pixels, address);
   }
+  for (CallInst* shadow : findCalls(function, Primitive::ShadowData)) {
+    IRBuilder<> start(&function.getEntryBlock().front());
+    const std::uint64_t field = argumentOffsets(kernel.info)[constantOperand(*shadow, 0)] + constantOperand(*shadow, 1);
+    Value* address = loadField(start, kernel.input(Input::Frame), field, shadow->getType());
+    cast<Instruction>(address)->setMetadata(objectStartMetadata, MDNode::get(function.getContext(), {}));
+    replaceAndErase(shadow, address);
+  }
   for (GlobalVariable& variable : function.getParent()->globals()) {
     const bool isLocal = variable.getAddressSpace() == localSpace;
     if (!isLocal && !variable.hasAttribute(programDataOffsetAttribute))

@@ -20,6 +20,8 @@ std::string aliasClassName(const Kernel& kernel, Value* root) {
       return "image views";
     return "parameter " + std::to_string(kernel.launch.parameters[*index].aliasClass);
   }
+  if (primitiveOf(root) == Primitive::ShadowData)
+    return "shadow " + std::to_string(constantOperand(*cast<CallInst>(root), 1));
   if (isa<AllocaInst>(root))
     return "private";
   if (isa<GlobalVariable>(root))

@@ -16,15 +16,15 @@ template <class Archive> void serialize(Archive& archive, GangShape& gang) {
 }
 
 template <class Archive> void serialize(Archive& archive, ParameterFacts& facts) {
-  auto& [aliasClass, value, known] = facts;
-  archive(aliasClass, value, known);
+  auto& [aliasClass, value, known, contents, readOnly, writeOnly, hasMarks, localBytesPerItem] = facts;
+  archive(aliasClass, value, known, contents, readOnly, writeOnly, hasMarks, localBytesPerItem);
 }
 
 template <class Archive> void save(Archive& archive, const Specialization& facts) {
-  const auto& [kernel, checks, plain, gang, dimensions, local, enqueued, global, uniformGroups, zeroOffset, smallIds,
-               smallMemory, parameters] = facts;
-  archive(kernel, checks.bits(), plain, gang, dimensions, local, enqueued, global, uniformGroups, zeroOffset, smallIds,
-          smallMemory, parameters);
+  const auto& [kernel, checks, plain, gang, dimensions, local, enqueued, global, uniformGroups, zeroOffset,
+               withinRanges, smallIds, smallMemory, parameters] = facts;
+  archive(kernel, checks.bits(), plain, gang, dimensions, local, enqueued, global, uniformGroups, zeroOffset,
+          withinRanges, smallIds, smallMemory, parameters);
 }
 
 template <class Archive> void serialize(Archive& archive, SourcePlace& place) {
@@ -44,14 +44,36 @@ template <class Archive> void serialize(Archive& archive, Site& site) {
           operandType);
 }
 
+template <class Archive> void serialize(Archive& archive, ValueOrigin& origin) {
+  auto& [name, place, space, parameter] = origin;
+  archive(name, place, space, parameter);
+}
+
+template <class Archive> void serialize(Archive& archive, RangeStep& step) {
+  auto& [kind, bits, a, b] = step;
+  archive(kind, bits, a, b);
+}
+
+template <class Archive> void serialize(Archive& archive, RangeDemand& demand) {
+  auto& [step, low, high] = demand;
+  archive(step, low, high);
+}
+
+template <class Archive> void serialize(Archive& archive, RangeProgram& program) {
+  auto& [steps, demands] = program;
+  archive(steps, demands);
+}
+
 template <class Archive> void serialize(Archive& archive, Tiling& tiling) {
   auto& [kind, gang, items] = tiling;
   archive(kind, gang, items);
 }
 
 template <class Archive> void serialize(Archive& archive, KernelCode& code) {
-  auto& [error, object, tiling, dependsOnLocalSize, draftSeconds, localBytes, privateBytes, sites, objects] = code;
-  archive(error, object, tiling, dependsOnLocalSize, draftSeconds, localBytes, privateBytes, sites, objects);
+  auto& [error, object, tiling, dependsOnLocalSize, draftSeconds, localBytes, privateBytes, ranges, origins,
+         unfollowedBuffers, sites, objects] = code;
+  archive(error, object, tiling, dependsOnLocalSize, draftSeconds, localBytes, privateBytes, ranges, origins,
+          unfollowedBuffers, sites, objects);
 }
 
 } // namespace clarify::compiler

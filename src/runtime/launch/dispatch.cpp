@@ -1,5 +1,6 @@
 #include "runtime/launch/dispatch.hpp"
 
+#include "compiler/shadow_byte.hpp"
 #include "runtime/launch/worker.hpp"
 #include "runtime/per_thread.hpp"
 #include "runtime/worker_pool.hpp"
@@ -55,9 +56,12 @@ std::uint64_t buildFrame(const Dispatch& dispatch, std::vector<LaunchFrame>& sto
     }
     if (const auto* memory = std::get_if<MemoryArgument>(&argument)) {
       slot = {reinterpret_cast<std::uint64_t>(memory->base), memory->sizeBytes, memory->offsetBytes};
+      dispatch.values.fillSlot(i, slot);
     } else if (const auto* local = std::get_if<LocalArgument>(&argument)) {
       slot = {ceilDivide(localBytes, limits::baseAlignmentBytes) * limits::baseAlignmentBytes, local->sizeBytes};
-      localBytes = slot.address + slot.sizeBytes;
+      if (dispatch.variant.facts.checks.has(Check::Uninitialized))
+        slot.shadow = ceilDivide(slot.sizeBytes, compiler::shadow::blockBytes) * compiler::shadow::blockBytes;
+      localBytes = slot.address + std::max(slot.sizeBytes, 2 * slot.shadow);
     } else if (const auto* image = std::get_if<ImageView>(&argument)) {
       slot.address = reinterpret_cast<std::uint64_t>(image);
     }

@@ -2,6 +2,7 @@
 
 #include "runtime/launch/kernel_variants.hpp"
 #include "runtime/launch/specialize.hpp"
+#include "runtime/launch/value_checks.hpp"
 
 #include <map>
 #include <span>
@@ -54,6 +55,7 @@ template <class Fault> void mergeFault(Fault& total, const Fault& more) {
 struct Dispatch {
   const Launch& launch;
   const KernelVariant& variant;
+  ValueChecks& values;
   RangePart part;
   std::span<std::byte> programData;
 

@@ -4,8 +4,6 @@
 
 #include <fmt/core.h>
 
-#include <stdexcept>
-
 namespace clarify::runtime {
 namespace {
 
@@ -22,33 +20,75 @@ bool samePlace(const report::Location& a, const report::Location& b) {
   return a.file == b.file && a.line == b.line && a.column == b.column;
 }
 
-report::Finding describeTest(const FaultContext& context, const compiler::Site& site, const SiteFailures& failures) {
+/// Nothing for a failure that is no fault, or is reported in another way.
+std::optional<report::Finding> describeTest(const FaultContext& context, std::uint32_t index, const Faults& faults) {
   using enum compiler::Site::Kind;
+  const compiler::Site& site = context.site(index);
+  const SiteFailures& failures = faults.tests.at(index);
   switch (site.kind) {
   case ObjectBounds:
   case ArrayIndex:
   case WildPointer: return describeOutOfBounds(context, site, failures);
-  case Barrier: break;
+  case SignedOverflow:
+  case Division:
+  case Conversion:
+  case Domain:
+  case NonFinite: return describeArithmetic(context, index, faults);
+  case Misaligned: return describeMisaligned(context, site, failures);
+  case AccessMode: return describeAccessMode(context, site, failures);
+  case Restrict: return describeRestrict(context, site, failures);
+  case ImageType:
+  case ImageSampler:
+  case ImageBounds:
+  case ImageAlias: return describeImageFault(context, site, failures);
+  case Printf: return describePrintf(context, site, failures);
+  default: return std::nullopt;
   }
-  throw std::logic_error("a site without a test has failed one");
 }
+
+/// Whether the failures at a site may be nothing but the result of those at another: arithmetic on the zero of a
+/// refused load, or a stray address that is uninitialised.
+bool isConsequence(const FaultContext& context, const compiler::Site& site, const SiteFailures& failures,
+                   const Faults& faults) {
+  using enum compiler::Site::Kind;
+  const auto isBounds = [](const compiler::Site& test) { return test.kind <= WildPointer; };
+  return std::ranges::any_of(faults.tests, [&](const auto& entry) {
+    const compiler::Site& cause = context.site(entry.first);
+    const SiteFailures& causing = entry.second;
+    if (site.kind >= SignedOverflow && site.kind <= NonFinite)
+      return isBounds(cause) && !cause.writes && causing.first.rank() == failures.first.rank() &&
+             (site.kind != SignedOverflow || site.place.line > cause.place.line);
+    return (isBounds(site) || site.kind == Misaligned) && cause.kind == UnsetAddress &&
+           cause.place.line == site.place.line && causing.count >= failures.count;
+  });
+}
+
+/// Such a fault has one cause, however many accesses show it.
+bool isOfArguments(Check check) { return check == Check::AccessMode || check == Check::Aliasing; }
 
 /// Tests of one check that fail equally often and first in the same work-item have one cause, such as a missing
 /// `if (i < n)`. So have two tests of one access.
 std::vector<report::Finding> describeTests(const FaultContext& context, const Faults& faults) {
   std::vector<report::Finding> findings;
   for (const auto& [site, failures] : faults.tests) {
-    report::Finding finding = describeTest(context, context.site(site), failures);
+    std::optional<report::Finding> described = describeTest(context, site, faults);
+    if (!described || !report::enabledChecks().has(described->check) ||
+        isConsequence(context, context.site(site), failures, faults))
+      continue;
+    report::Finding& finding = *described;
     report::Location& place = finding.locations.front();
     const auto quotesPlace = [&](const report::Finding& other) {
-      return other.check == finding.check &&
-             std::ranges::any_of(other.locations, [&](const report::Location& quoted) { return samePlace(quoted, place); });
+      return other.check == finding.check && std::ranges::any_of(other.locations, [&](const report::Location& quoted) {
+               return samePlace(quoted, place);
+             });
     };
     if (std::ranges::any_of(findings, quotesPlace))
       continue;
     const auto cause = std::ranges::find_if(findings, [&](const report::Finding& other) {
-      return other.check == finding.check && other.severity == finding.severity && other.count == finding.count &&
-             other.detail == finding.detail;
+      const bool inStep = other.count == finding.count && other.detail == finding.detail;
+      const bool alike = other.message == finding.message;
+      return other.check == finding.check &&
+             (finding.check == Check::OutOfBounds ? inStep : alike && (inStep || isOfArguments(finding.check)));
     });
     if (cause == findings.end()) {
       findings.push_back(std::move(finding));
@@ -72,7 +112,8 @@ report::Location FaultContext::locate(const compiler::SourcePlace& place, std::s
           .label = std::move(label)};
 }
 
-report::Finding FaultContext::finding(Check check, const compiler::Site& site, std::string role, std::string label) const {
+report::Finding FaultContext::finding(Check check, const compiler::Site& site, std::string role,
+                                      std::string label) const {
   report::Finding finding{.check = check, .blame = report::Blame::Kernel, .kernel = kernel().name};
   finding.locations.push_back(locate(site.place, std::move(role), std::move(label)));
   for (std::size_t i = 0; i < std::min(site.callers.size(), mostCallers); ++i)
@@ -90,6 +131,8 @@ report::Finding FaultContext::finding(Check check, const compiler::Site& site, c
 
 void FaultContext::submit(report::Finding finding) const {
   finding.locations.push_back({.role = "launched", .callSite = dispatch.launch.callSite});
+  if (finding.severity == report::Severity::Error)
+    dispatch.values.found.add(finding.check);
   report::submit(std::move(finding));
 }
 

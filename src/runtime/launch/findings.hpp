@@ -2,6 +2,8 @@
 
 #include "runtime/launch/dispatch.hpp"
 
+#include <optional>
+
 namespace clarify::runtime {
 
 /// What is needed to put a dispatch's faults into words.
@@ -18,7 +20,8 @@ struct FaultContext {
   /// An error of the kernel's at `site`, with the calls that lead there.
   report::Finding finding(Check check, const compiler::Site& site, std::string role, std::string label) const;
   /// The same for a test, saying how often and in which work-item first it failed.
-  report::Finding finding(Check check, const compiler::Site& site, const SiteFailures& failures, std::string role) const;
+  report::Finding finding(Check check, const compiler::Site& site, const SiteFailures& failures,
+                          std::string role) const;
   /// Adds the host line that launched the kernel.
   void submit(report::Finding finding) const;
 };
@@ -28,7 +31,23 @@ std::string describe(const WorkItem& item);
 /// Submits one finding for each cause.
 void reportFaults(const FaultContext& context, const Faults& faults);
 
-report::Finding describeOutOfBounds(const FaultContext& context, const compiler::Site& site, const SiteFailures& failures);
-report::Finding describeDivergence(const FaultContext& context, const compiler::Site& site, const DivergentBarrier& barrier);
+/// Comes after the launch's other findings, which may explain its own. Also tells the buffers' shadows of the launch.
+void reportUninitialized(const FaultContext& context, const Faults& faults);
+
+report::Finding describeArithmetic(const FaultContext& context, std::uint32_t index, const Faults& faults);
+report::Finding describeMisaligned(const FaultContext& context, const compiler::Site& site,
+                                   const SiteFailures& failures);
+report::Finding describeAccessMode(const FaultContext& context, const compiler::Site& site,
+                                   const SiteFailures& failures);
+report::Finding describeRestrict(const FaultContext& context, const compiler::Site& site, const SiteFailures& failures);
+report::Finding describeImageFault(const FaultContext& context, const compiler::Site& site,
+                                   const SiteFailures& failures);
+/// Nothing if the format is right.
+std::optional<report::Finding> describePrintf(const FaultContext& context, const compiler::Site& site,
+                                              const SiteFailures& failures);
+report::Finding describeOutOfBounds(const FaultContext& context, const compiler::Site& site,
+                                    const SiteFailures& failures);
+report::Finding describeDivergence(const FaultContext& context, const compiler::Site& site,
+                                   const DivergentBarrier& barrier);
 
 } // namespace clarify::runtime

@@ -37,6 +37,7 @@ void Executable::State::initializeVariables() {
 
 void Executable::State::run(const Launch& launch) {
   auto& facts = perThread<compiler::Specialization>();
+  ValueChecks values(launch, launch.kernelIndex < module->kernels.size() ? &module->kernels[launch.kernelIndex] : nullptr);
   for (unsigned edges = 0; edges < 1U << launch.range.dimensions; ++edges) {
     const RangePart part = rangePart(launch.range, edges);
     if (std::ranges::count(part.groupCount, 0) > 0)
@@ -45,10 +46,16 @@ void Executable::State::run(const Launch& launch) {
     const bool isWholeRange = facts.uniformGroups;
     if (launch.kernelIndex == module->kernels.size())
       facts.checks = {};
-    const std::shared_ptr<const KernelVariant> variant = variants.find(facts);
-    const Dispatch dispatch{launch, *variant, part, std::as_writable_bytes(std::span(data))};
-    if (const Faults faults = dispatch.run(); !faults.tests.empty() || !faults.barriers.empty())
+    values.prepare(facts);
+    std::shared_ptr<const KernelVariant> variant = variants.find(facts);
+    facts.withinRanges = isWithinRanges(launch, variant->code.ranges);
+    if (!facts.withinRanges)
+      variant = variants.find(facts);
+    const Dispatch dispatch{launch, *variant, values, part, std::as_writable_bytes(std::span(data))};
+    const Faults faults = dispatch.run();
+    if (!faults.tests.empty() || !faults.barriers.empty())
       reportFaults({dispatch, *module, number}, faults);
+    reportUninitialized({dispatch, *module, number}, faults);
     if (isWholeRange || !variant->code.dependsOnLocalSize)
       break;
   }

@@ -13,6 +13,8 @@
 
 namespace clarify::runtime {
 
+class BufferShadow;
+
 /// A scalar, vector or struct.
 struct ValueArgument {
   std::string bytes;
@@ -26,6 +28,7 @@ struct MemoryArgument {
   bool readable = true;
   bool writable = true;
   report::CallSite created = report::CallSite::Unknown;
+  BufferShadow* shadow = nullptr; ///< Null if what is initialised is not followed.
 };
 
 struct LocalArgument {

@@ -1,0 +1,100 @@
+#include "compiler/checks/uninitialized/origins.hpp"
+
+#include "compiler/checks/uninitialized/uninitialized.hpp"
+#include "compiler/primitives.hpp"
+#include "compiler/shadow_byte.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DebugProgramInstruction.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+using namespace llvm;
+
+namespace clarify::compiler {
+namespace {
+
+/// On an Unset: its DILocalVariable.
+constexpr const char* variableMetadata = "clarify.variable";
+
+void markUnset(AllocaInst& variable, DILocalVariable* declaration) {
+  SmallVector<Instruction*> births;
+  for (User* user : variable.users())
+    if (auto* start = dyn_cast<IntrinsicInst>(user); start && start->getIntrinsicID() == Intrinsic::lifetime_start)
+      births.push_back(start);
+  if (births.empty())
+    births.push_back(&variable);
+
+  Type* type = variable.getAllocatedType();
+  const bool becomesValue = isAllocaPromotable(&variable) && !type->isAggregateType();
+  for (Instruction* birth : births) {
+    Instruction* next = birth->getNextNode();
+    // After the zero that defineValues has stored.
+    if (auto* zero = dyn_cast<StoreInst>(next);
+        zero && birth == &variable && becomesValue && zero->getPointerOperand() == birth)
+      next = next->getNextNode();
+    IRBuilder<> builder(next);
+    CallInst* unset = callPrimitive(builder, Primitive::Unset, becomesValue ? type : builder.getInt8Ty());
+    unset->setMetadata(variableMetadata, declaration);
+    if (becomesValue)
+      builder.CreateStore(unset, &variable);
+    else
+      builder.CreateMemSet(&variable, unset, variable.getAllocationSize(variable.getDataLayout())->getFixedValue(),
+                           variable.getAlign());
+  }
+}
+
+ValueOrigin describe(const DIVariable& declaration, AddressSpace space) {
+  return {.name = declaration.getName().str(),
+          .place = {declaration.getFilename().str(), declaration.getLine()},
+          .space = space};
+}
+
+} // namespace
+
+void markUnsetVariables(Function& function) {
+  SmallVector<std::pair<AllocaInst*, DILocalVariable*>> variables;
+  for (Instruction& instruction : instructions(function)) {
+    // The bounds check reports a pointer that was never set.
+    auto* variable = dyn_cast<AllocaInst>(&instruction);
+    if (!variable || variable->getAllocatedType()->isPointerTy())
+      continue;
+    if (const auto declarations = findDVRDeclares(variable);
+        !declarations.empty() &&
+        none_of(declarations, [](auto* declare) { return declare->getVariable()->isParameter(); }))
+      variables.emplace_back(variable, declarations.front()->getVariable());
+  }
+  for (const auto& [variable, declaration] : variables)
+    markUnset(*variable, declaration);
+}
+
+std::uint8_t UnsetOrigins::tagOf(Value* source) {
+  // The copies that inlining makes of a variable are one origin.
+  auto* unset = dyn_cast<CallInst>(source);
+  const auto* declaration = unset ? cast<DIVariable>(unset->getMetadata(variableMetadata)) : nullptr;
+  std::vector<ValueOrigin>& origins = kernel_.code.origins;
+  const auto [entry, isNew] =
+      tags_.try_emplace(declaration ? static_cast<const void*>(declaration) : source, shadow::originBits);
+  if (!isNew || origins.size() + 1 == shadow::originBits)
+    return entry->second;
+
+  if (const auto index = kernel_.parameterIndex(source)) {
+    const Parameter& parameter = kernel_.info.parameters[*index];
+    const DISubprogram* heading = kernel_.function->getSubprogram();
+    origins.push_back({parameter.name,
+                       heading ? SourcePlace{heading->getFilename().str(), heading->getLine()} : SourcePlace{},
+                       parameter.space, static_cast<std::int32_t>(*index)});
+  } else if (declaration) {
+    origins.push_back(describe(*declaration, AddressSpace::Private));
+  } else {
+    SmallVector<DIGlobalVariableExpression*> declarations;
+    cast<GlobalVariable>(source)->getDebugInfo(declarations);
+    origins.push_back(declarations.empty() ? ValueOrigin{.name = source->getName().rsplit('.').second.str(),
+                                                         .space = AddressSpace::Local}
+                                           : describe(*declarations.front()->getVariable(), AddressSpace::Local));
+  }
+  return entry->second = origins.size();
+}
+
+} // namespace clarify::compiler

@@ -1,0 +1,80 @@
+#pragma once
+
+#include "report/finding.hpp"
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <mutex>
+
+namespace clarify::runtime {
+
+/// Where uninitialised values began: a variable, or a buffer that was never filled.
+struct UnsetOrigin {
+  std::string subject; ///< "variable `sum`"
+  bool isBuffer = false;
+  std::string advice;
+  report::Location place;
+  mutable std::atomic<bool> reported = false;
+};
+
+/// How a kernel put uninitialised values into a buffer.
+struct UnsetStore {
+  std::shared_ptr<const UnsetOrigin> origin;
+  std::string kernel;
+  report::Location place;
+  report::CallSite launched = report::CallSite::Unknown;
+  bool isResult = false; ///< Rather than a copy that may never matter.
+};
+
+/// Which bytes of a buffer and its sub-buffers are initialised: see compiler/shadow_byte.hpp. It takes memory only
+/// while some are not, and then only once a kernel or a scattered transfer needs it. Thread-safe.
+class BufferShadow {
+public:
+  BufferShadow(const std::byte* data, std::size_t sizeBytes, bool isFilled);
+  BufferShadow(const BufferShadow&) = delete;
+  ~BufferShadow();
+
+  /// Null unless the check is on.
+  static std::unique_ptr<BufferShadow> create(const std::byte* data, std::size_t sizeBytes, bool isFilled);
+
+  void markWritten(const std::byte* start, std::size_t sizeBytes);
+  void copy(const std::byte* to, BufferShadow& source, const std::byte* from, std::size_t sizeBytes);
+  /// Reports the results among these bytes, which the host is given at `site`.
+  void checkReadBack(const std::byte* start, std::size_t sizeBytes, report::CallSite site);
+  /// For memory that is written in ways that are not followed. From now on all of it counts as initialised.
+  void abandon();
+
+  bool isAbandoned() const { return abandoned_; }
+  /// Whether any byte may be uninitialised.
+  bool hasGaps() const { return flag_ != 0; }
+  /// Whether nothing at all has been written.
+  bool isUntouched() const { return untouched_; }
+
+  /// Gets ready for a kernel, and looks whether earlier ones have closed the last gap. Throws std::bad_alloc.
+  void prepareLaunch(bool mayWrite);
+  /// After prepareLaunch.
+  std::byte* shadowOf(const std::byte* address) const { return bytes_ + (address - data_); }
+  /// Generated code sets it when it stores something uninitialised.
+  std::atomic<std::uint32_t>& flag() { return flag_; }
+
+  void recordStore(std::shared_ptr<const UnsetStore> store);
+  std::shared_ptr<const UnsetStore> lastStore() const;
+
+private:
+  void materialize();
+  void clear();
+
+  const std::byte* data_;
+  std::size_t sizeBytes_;
+  mutable std::mutex mutex_;
+  std::byte* bytes_ = nullptr;
+  /// These first bytes are initialised. Without `bytes_`, no others are.
+  std::size_t filledBytes_;
+  std::atomic<std::uint32_t> flag_;
+  std::atomic<bool> abandoned_ = false;
+  std::atomic<bool> untouched_;
+  std::shared_ptr<const UnsetStore> lastStore_;
+};
+
+} // namespace clarify::runtime

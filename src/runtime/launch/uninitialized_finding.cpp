@@ -1,0 +1,206 @@
+#include "compiler/shadow_byte.hpp"
+#include "report/reporter.hpp"
+#include "runtime/buffer_shadow.hpp"
+#include "runtime/launch/findings.hpp"
+
+#include <fmt/core.h>
+
+#include <cctype>
+
+namespace clarify::runtime {
+namespace {
+
+namespace shadow = compiler::shadow;
+using compiler::AddressSpace;
+using compiler::Site;
+
+constexpr unsigned mostLinesOfAHeading = 40;
+
+std::uint8_t firstNonZeroByte(std::uint64_t bits) {
+  return static_cast<std::uint8_t>(bits >> std::countr_zero(bits) / 8 * 8);
+}
+
+std::size_t findIdentifier(std::string_view text, std::string_view name) {
+  const auto isWord = [&](std::size_t at) {
+    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) || text[at] == '_');
+  };
+  std::size_t at = text.find(name);
+  while (at != std::string_view::npos && (isWord(at - 1) || isWord(at + name.size())))
+    at = text.find(name, at + 1);
+  return at;
+}
+
+/// Debug information gives only the line, and for a parameter that of its function.
+report::Location locateDeclaration(const FaultContext& context, const compiler::ValueOrigin& origin) {
+  const auto locate = [&](std::uint32_t line) {
+    return context.locate({origin.place.file, line, 1}, "origin", "declared here, without a value");
+  };
+  for (unsigned below = 0; below < (origin.parameter < 0 ? 1 : mostLinesOfAHeading); ++below) {
+    report::Location place = locate(origin.place.line + below);
+    if (const std::size_t at = findIdentifier(place.text, origin.name); at != std::string_view::npos) {
+      place.column = at + 1;
+      return place;
+    }
+  }
+  return locate(origin.place.line);
+}
+
+/// Where the value with some shadow byte came from.
+struct Provenance {
+  std::shared_ptr<const UnsetOrigin> origin; ///< Null if another fault explains the value.
+  std::shared_ptr<const UnsetStore> through; ///< The store of an earlier kernel.
+};
+
+class UnsetReport {
+public:
+  UnsetReport(const FaultContext& context, const Faults& faults) : context_(context), faults_(faults) {
+    const CheckSet found = context.dispatch.values.found;
+    for (const auto& [index, failures] : faults.tests) {
+      const Site& site = context.site(index);
+      const bool isRefused = site.kind == Site::Kind::ObjectBounds || site.kind == Site::Kind::ArrayIndex;
+      if (site.writes && isRefused && found.has(Check::OutOfBounds))
+        spoiled_.push_back(code().objects[site.kind == Site::Kind::ArrayIndex ? site.object : failures.detail].space);
+    }
+    if (std::ranges::any_of(std::array{Check::BarrierDivergence, Check::DataRace, Check::AsyncCopy, Check::Hang},
+                            [&](Check check) { return found.has(check); }))
+      spoiled_.insert(spoiled_.end(), {AddressSpace::Local, AddressSpace::Global});
+  }
+
+  void reportUses() {
+    std::vector<std::pair<const UnsetOrigin*, report::Finding>> findings;
+    for (const auto& [index, failures] : faults_.tests) {
+      const Site& site = context_.site(index);
+      if (site.kind < Site::Kind::UnsetBranch || site.kind > Site::Kind::UnsetPrint)
+        continue;
+      const Provenance& source = trace(failures);
+      if (!source.origin ||
+          std::ranges::count(findings, source.origin.get(), [](auto& entry) { return entry.first; }) > 0)
+        continue;
+      source.origin->reported = true;
+      findings.emplace_back(source.origin.get(), describeUse(site, failures, source));
+    }
+    for (auto& [origin, finding] : findings)
+      context_.submit(std::move(finding));
+  }
+
+  /// A buffer remembers one store: a result if there is any.
+  void recordStores() {
+    std::map<std::uint64_t, std::shared_ptr<const UnsetStore>> byParameter;
+    for (const auto& [index, failures] : faults_.tests) {
+      const Site& site = context_.site(index);
+      if (site.kind < Site::Kind::UnsetPart || site.kind > Site::Kind::UnsetResult)
+        continue;
+      std::shared_ptr<const UnsetStore>& store = byParameter[failures.detail];
+      const Provenance& source = trace(failures);
+      if (!source.origin || (store && store->isResult))
+        continue;
+      const bool isResult = site.kind == Site::Kind::UnsetResult || (source.through && source.through->isResult) ||
+                            (site.kind == Site::Kind::UnsetCopy && !source.origin->isBuffer);
+      store =
+          std::make_shared<UnsetStore>(source.origin, context_.kernel().name,
+                                       context_.locate(site.place, "stored", "the uninitialised value is stored here"),
+                                       context_.dispatch.launch.callSite, isResult);
+    }
+    for (auto& [parameter, store] : byParameter)
+      store ? memory(parameter).shadow->recordStore(std::move(store)) : forget(parameter);
+  }
+
+  /// What a kernel may have written unseen, or failed to write because of another fault, counts as initialised.
+  void forgetDoubtfulBuffers() const {
+    for (const std::uint32_t parameter : code().unfollowedBuffers)
+      forget(parameter);
+    for (const auto& parameters = context_.kernel().parameters; const compiler::Parameter& parameter : parameters)
+      if (isSpoiled(parameter.space) && parameter.kind == compiler::ParameterKind::Pointer &&
+          parameter.space == AddressSpace::Global && parameter.access != compiler::ImageAccess::ReadOnly)
+        forget(&parameter - parameters.data());
+  }
+
+private:
+  const compiler::KernelCode& code() const { return context_.dispatch.variant.code; }
+  const MemoryArgument& memory(std::size_t parameter) const {
+    return std::get<MemoryArgument>(context_.dispatch.launch.arguments[parameter]);
+  }
+  bool isSpoiled(AddressSpace space) const { return std::ranges::count(spoiled_, space) > 0; }
+
+  void forget(std::size_t parameter) const {
+    if (const MemoryArgument& buffer = memory(parameter); buffer.shadow)
+      buffer.shadow->markWritten(buffer.base, buffer.sizeBytes);
+  }
+
+  const Provenance& trace(const SiteFailures& failures) {
+    const auto byte = static_cast<std::uint8_t>(firstNonZeroByte(failures.value) & ~shadow::resultBit);
+    const auto [entry, isNew] = traced_.try_emplace(byte);
+    if (isNew)
+      entry->second = traceAnew(byte);
+    return entry->second;
+  }
+
+  Provenance traceAnew(std::uint8_t byte) const {
+    const std::size_t index = (byte & shadow::originBits) - 1U;
+    if (index >= code().origins.size())
+      return {std::make_shared<UnsetOrigin>("memory", false, "give each variable a value before it is used")};
+    const compiler::ValueOrigin& origin = code().origins[index];
+    if (isSpoiled(origin.space))
+      return {};
+    if (origin.space == AddressSpace::Private)
+      return {std::make_shared<UnsetOrigin>(
+          fmt::format("variable `{}`", origin.name), false,
+          fmt::format("give `{}` a value where it is declared, or on every path", origin.name),
+          locateDeclaration(context_, origin))};
+    if (origin.space == AddressSpace::Local)
+      return {std::make_shared<UnsetOrigin>(fmt::format("local memory `{}`", origin.name), false,
+                                            "local memory starts with arbitrary contents in each group: write every "
+                                            "element that is read, then call barrier",
+                                            locateDeclaration(context_, origin))};
+
+    const MemoryArgument& buffer = memory(origin.parameter);
+    if (std::shared_ptr<const UnsetStore> store = buffer.shadow->lastStore(); store && (byte & shadow::storedBit) != 0)
+      return {store->origin, store};
+    // The write that should have filled it may be what failed.
+    if (buffer.shadow->isUntouched() && hadErrors_)
+      return {};
+    return {std::make_shared<UnsetOrigin>(
+        fmt::format("bytes of buffer `{}`", origin.name), true,
+        "a new buffer is not zeroed: write or fill all that kernels read, and remember that sizes are in bytes",
+        report::Location{
+            .role = "created", .label = "nothing has written these bytes since", .callSite = buffer.created})};
+  }
+
+  report::Finding describeUse(const Site& site, const SiteFailures& failures, const Provenance& source) const {
+    report::Finding finding = context_.finding(Check::Uninitialized, site, failures, "use");
+    const char* use = site.kind == Site::Kind::UnsetBranch    ? "a branch depends on"
+                      : site.kind == Site::Kind::UnsetAddress ? "an address depends on"
+                                                              : "printf prints a value from";
+    finding.message = fmt::format("{} uninitialised {}", use, source.origin->subject);
+    finding.blame = source.origin->isBuffer ? report::Blame::Host : report::Blame::Kernel;
+    finding.advice = source.origin->advice;
+    if (source.through) {
+      finding.locations.push_back(source.through->place);
+      finding.locations.back().label = fmt::format("kernel `{}` stored it here", source.through->kernel);
+    }
+    if (!source.origin->place.role.empty())
+      finding.locations.push_back(source.origin->place);
+    return finding;
+  }
+
+  const FaultContext& context_;
+  const Faults& faults_;
+  bool hadErrors_ = report::hasErrors();
+  std::vector<AddressSpace> spoiled_; ///< Where another fault has lost or misordered stores.
+  std::map<std::uint8_t, Provenance> traced_;
+};
+
+} // namespace
+
+void reportUninitialized(const FaultContext& context, const Faults& faults) {
+  const Dispatch& dispatch = context.dispatch;
+  if (!dispatch.variant.facts.checks.has(Check::Uninitialized) ||
+      (faults.tests.empty() && dispatch.values.found.empty() && dispatch.variant.code.unfollowedBuffers.empty()))
+    return;
+  UnsetReport unset(context, faults);
+  unset.reportUses();
+  unset.recordStores();
+  unset.forgetDoubtfulBuffers();
+}
+
+} // namespace clarify::runtime
