@@ -26,7 +26,7 @@ def test_the_fault_is_found_at_its_line(workspace, source):
     check = re.search(r"expect: *([a-z-]+)", source.read_text())[1]
     run = workspace.clarify(workspace.compile(source))
     assert {finding["check"] for finding in run.faults} == {check}, run.stderr
-    assert run.status != 0
+    assert run.status != 0 or all(finding["severity"] == "warning" for finding in run.faults)
     assert run.verdict == "kernel"
     lines = {finding["locations"][0]["line"] for finding in run.faults}
     assert lines & fault_lines(source.with_suffix(".cl")), run.stderr

@@ -39,8 +39,8 @@ bool MemoryObjects::isTrusted(const Value* root) const {
   if (const auto index = kernel_.parameterIndex(root))
     return kernel_.info.parameters[*index].kind == ParameterKind::Image;
   const auto* variable = dyn_cast<GlobalVariable>(root);
-  return isa<Argument>(root) || primitiveOf(root) == Primitive::ImageData || primitiveOf(root) == Primitive::ShadowData ||
-         (variable && variable->hasAttribute(trustedAttribute));
+  return isa<Argument>(root) || primitiveOf(root) == Primitive::ImageData ||
+         primitiveOf(root) == Primitive::ShadowData || (variable && variable->hasAttribute(trustedAttribute));
 }
 
 bool MemoryObjects::isKnown(const Value* root) const {

@@ -1,9 +1,11 @@
 #include "compiler/checks/source_notes.hpp"
 
+#include "compiler/frontend/signed_vectors.hpp"
 #include "compiler/library/library.hpp"
 #include "compiler/library/signature.hpp"
 #include "compiler/primitives.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -39,6 +41,16 @@ StringRef symbolOf(unsigned opcode) {
   case Instruction::URem: return "%";
   default: return "/";
   }
+}
+
+/// Whether an access reads an element of an array variable as another type: `*(local float4*)&tile[i]`. Clang then
+/// claims only the alignment that it knows the element to have, as it does for a packed member.
+bool castsElement(const Access& access) {
+  auto* element = dyn_cast<GetElementPtrInst>(access.pointer->get()->stripPointerCasts());
+  if (!element || !(element->getName().starts_with("arrayidx") || element->getName().starts_with("add.ptr")))
+    return false;
+  return element->getResultElementType()->isSingleValueType() && element->getResultElementType() != access.type &&
+         isa<AllocaInst, GlobalVariable>(getUnderlyingObject(element));
 }
 
 class Annotator {
@@ -99,7 +111,7 @@ private:
       return;
     // Clang claims more than the type's alignment where it knows of a variable's.
     const std::uint64_t natural = PowerOf2Ceil(access.sizeBytes());
-    markSource(instruction, isa<LoadInst, StoreInst>(instruction)
+    markSource(instruction, isa<LoadInst, StoreInst>(instruction) && !castsElement(access)
                                 ? std::min(natural, getLoadStoreAlignment(&instruction).value())
                                 : natural);
   }
@@ -115,7 +127,8 @@ private:
     if (operation.isIntDivRem())
       note(operation, Note::Kind::Division, symbolOf(opcode),
            spell(type, opcode == Instruction::SDiv || opcode == Instruction::SRem), operands);
-    else if (isa<OverflowingBinaryOperator>(operation) && opcode != Instruction::Shl && operation.hasNoSignedWrap())
+    else if (isa<OverflowingBinaryOperator>(operation) && opcode != Instruction::Shl &&
+             (operation.hasNoSignedWrap() || operation.hasMetadata(signedVectorMetadata)))
       note(operation, Note::Kind::SignedOperation, symbolOf(opcode), spell(type), operands);
   }
 

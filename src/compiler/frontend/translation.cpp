@@ -3,6 +3,7 @@
 #include "compiler/frontend/clang_arguments.hpp"
 #include "compiler/frontend/kernel_info.hpp"
 #include "compiler/frontend/quotable_sources.hpp"
+#include "compiler/frontend/signed_vectors.hpp"
 #include "compiler/frontend/source_limits.hpp"
 #include "compiler/frontend/source_text.hpp"
 #include "compiler/library/built_ins.hpp"
@@ -73,6 +74,7 @@ void repairNullEvents(clang::VarDecl& variable) {
 struct UserFunctions {
   std::vector<const clang::FunctionDecl*> kernels;
   std::vector<const clang::FunctionDecl*> overloadsOfBuiltIns;
+  SignedVectors signedVectors;
 };
 
 /// Sees each of the program's functions before the code generator does.
@@ -99,6 +101,7 @@ private:
     const bool isKernel = function.hasAttr<clang::DeviceKernelAttr>();
     if (isKernel)
       functions_.kernels.push_back(&function);
+    functions_.signedVectors.collect(function);
     // C99 would leave these two without any code.
     if (function.isInlineSpecified() && (isKernel || function.hasAttr<clang::NoInlineAttr>()))
       function.setInlineSpecified(false);
@@ -167,6 +170,7 @@ private:
     for (const clang::FunctionDecl* overload : functions_.overloadsOfBuiltIns)
       if (llvm::Function* function = codeOf(overload))
         function->addFnAttr(llvm::Attribute::NoBuiltin);
+    functions_.signedVectors.mark(*generator_->GetModule());
     result_.sources = quotableSources(getCompilerInstance().getSourceManager());
     result_.code = generator_->ReleaseModule();
   }

@@ -37,7 +37,8 @@ void Executable::State::initializeVariables() {
 
 void Executable::State::run(const Launch& launch) {
   auto& facts = perThread<compiler::Specialization>();
-  ValueChecks values(launch, launch.kernelIndex < module->kernels.size() ? &module->kernels[launch.kernelIndex] : nullptr);
+  ValueChecks values(launch,
+                     launch.kernelIndex < module->kernels.size() ? &module->kernels[launch.kernelIndex] : nullptr);
   for (unsigned edges = 0; edges < 1U << launch.range.dimensions; ++edges) {
     const RangePart part = rangePart(launch.range, edges);
     if (std::ranges::count(part.groupCount, 0) > 0)

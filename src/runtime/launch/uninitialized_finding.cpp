@@ -130,7 +130,8 @@ private:
   const Provenance& trace(const SiteFailures& failures) {
     const auto byte = static_cast<std::uint8_t>(firstNonZeroByte(failures.value) & ~shadow::resultBit);
     const auto [entry, isNew] = traced_.try_emplace(byte);
-    if (isNew)
+    // The store may be one of this launch, which was not recorded the last time.
+    if (isNew || !entry->second.origin)
       entry->second = traceAnew(byte);
     return entry->second;
   }
@@ -154,8 +155,10 @@ private:
                                             locateDeclaration(context_, origin))};
 
     const MemoryArgument& buffer = memory(origin.parameter);
-    if (std::shared_ptr<const UnsetStore> store = buffer.shadow->lastStore(); store && (byte & shadow::storedBit) != 0)
-      return {store->origin, store};
+    if ((byte & shadow::storedBit) != 0) {
+      const std::shared_ptr<const UnsetStore> store = buffer.shadow->lastStore();
+      return {store ? store->origin : nullptr, store};
+    }
     // The write that should have filled it may be what failed.
     if (buffer.shadow->isUntouched() && hadErrors_)
       return {};
@@ -198,8 +201,8 @@ void reportUninitialized(const FaultContext& context, const Faults& faults) {
       (faults.tests.empty() && dispatch.values.found.empty() && dispatch.variant.code.unfollowedBuffers.empty()))
     return;
   UnsetReport unset(context, faults);
-  unset.reportUses();
   unset.recordStores();
+  unset.reportUses();
   unset.forgetDoubtfulBuffers();
 }
 

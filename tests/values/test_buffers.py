@@ -1,0 +1,29 @@
+"""Which bytes of a buffer are initialised must be followed through every command that writes it."""
+
+from pathlib import Path
+
+import pytest
+
+from support.command import Workspace, fault_lines
+
+SOURCE = Path(__file__).parent / "buffers.c"
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("buffers"))
+    return workspace, workspace.compile(SOURCE), workspace.compile(SOURCE, fixed=True)
+
+
+@pytest.mark.parametrize("size", ["1024", str(1 << 20)])
+@pytest.mark.parametrize("way", ["writes", "fill", "rectangle", "map", "sub-buffer", "copy", "kernel"])
+def test_the_element_that_was_left_out_is_found(built, way, size):
+    workspace, faulty, fixed = built
+    run = workspace.clarify(faulty, way, size)
+    count = 2 if way == "rectangle" else 1
+    assert [(f["check"], f["severity"], f["count"]) for f in run.faults] == [("uninitialized", "error", count)], run.stderr
+    assert run.verdict == "host"
+    places = run.faults[0]["locations"]
+    assert places[0]["line"] in fault_lines(SOURCE.with_suffix(".cl"))
+    assert "created" in [place["role"] for place in places]
+    workspace.clarify(fixed, way, size).assert_clean()
