@@ -1,4 +1,5 @@
 #include "language/element_wise.hpp"
+#include "runtime/printf_format.hpp"
 
 #include <gtest/gtest.h>
 
@@ -27,6 +28,21 @@ TEST(Printf, SeparatesComponentsWithCommas) {
 TEST(Printf, PrintsAMismatchedConversionAsWritten) {
   EXPECT_EQ(print(R"("%s %f %v4hld %n %d %d", 1, 2, (int2)3, out, 5)"), "%s %f %v4hld %n 5 %d -> -1");
   EXPECT_EQ(print(R"("%99999999999d %", 1)"), "%99999999999d % -> -1");
+}
+
+TEST(Printf, SaysWhyAFormatDoesNotMatch) {
+  const auto mismatchOf = [](const char* format, const char* layout) {
+    const std::uint64_t zeros[4]{};
+    std::string out;
+    std::string mismatch;
+    runtime::formatPrintf(out, format, zeros, layout, &mismatch);
+    return mismatch;
+  };
+  EXPECT_EQ(mismatchOf("%hhd %ld %f", "i4x1 i8x1 f8x1 i4x1 "), "");
+  EXPECT_EQ(mismatchOf("%5d %d", "i8x1 "), "`%5d` has the wrong length modifier for a 64-bit integer");
+  EXPECT_EQ(mismatchOf("%f", "f4x4 "), "`%f` cannot print a vector of 4 32-bit floating-point values");
+  EXPECT_EQ(mismatchOf("%s", ""), "`%s` has no argument");
+  EXPECT_EQ(mismatchOf("%n", "p8x1 "), "`%n` is not a conversion that OpenCL C has");
 }
 
 } // namespace
