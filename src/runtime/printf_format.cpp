@@ -235,10 +235,10 @@ int formatPrintf(std::string& out, const char* format, const void* arguments, co
   string_view rest = format;
   for (std::size_t percent = 0; (percent = rest.find('%')) != string_view::npos;) {
     out += rest.substr(0, percent);
-    const char* start = rest.data() + percent;
+    const string_view start = rest.substr(percent);
     rest.remove_prefix(percent + 1);
     const Outcome outcome = appendConversion(out, rest, values);
-    const string_view written(start, rest.data());
+    const string_view written = start.substr(0, start.size() - rest.size());
     if (!outcome.printed) {
       out += written;
       result = -1;
