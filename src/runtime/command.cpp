@@ -49,6 +49,7 @@ Task* Command::run() noexcept {
   stamp(times_.started);
   cl_int result = failure_ != CL_SUCCESS ? failure_ : executeGuarded();
   stamp(times_.ended);
+  times_.started += std::exchange(compilingNanoseconds, 0);
   // What the parent's thread was doing with the action at the fork is unknown, so the child never destroys it.
   if (interruptedByFork_)
     retain();

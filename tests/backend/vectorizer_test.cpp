@@ -154,5 +154,20 @@ TEST_F(Vectorizer, HugeKernelIsRightAsADraft) {
   EXPECT_EQ(run(body + "out[i] = s;", 500, 500), table(500, [](int i) { return i * (i - 1) / 2; }));
 }
 
+TEST(Profiling, FirstLaunchStartsAfterItIsSubmittedAndBeforeItEnds) {
+  const Device device(CL_QUEUE_PROFILING_ENABLE);
+  const Kernel kernel = device.build("kernel void k() {}").kernel("k");
+  cl_event handle = nullptr;
+  const std::size_t one = 1;
+  check(clEnqueueNDRangeKernel(device.queue(), kernel, 1, nullptr, &one, nullptr, 0, nullptr, &handle), "launch");
+  const Event event = handle;
+  device.finish();
+  std::vector<cl_ulong> times;
+  for (const cl_profiling_info name :
+       {CL_PROFILING_COMMAND_SUBMIT, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END})
+    check(clGetEventProfilingInfo(event, name, sizeof(cl_ulong), &times.emplace_back(), nullptr), "profiling");
+  EXPECT_TRUE(std::ranges::is_sorted(times));
+}
+
 } // namespace
 } // namespace clarify::test

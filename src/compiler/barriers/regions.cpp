@@ -69,7 +69,8 @@ bool canRecompute(const Kernel& kernel, Value* value, unsigned& steps) {
       isa<LoadInst>(instruction) && getUnderlyingObject(instruction->getOperand(0)) == kernel.input(Input::Frame);
   const bool isCheap = isa<CastInst, GetElementPtrInst, CmpInst, BinaryOperator, SelectInst>(instruction) &&
                        !instruction->isIntDivRem() && !instruction->getType()->isFPOrFPVectorTy();
-  return (readsFrame || isCheap) && ++steps <= mostRecomputedSteps &&
+  ++steps;
+  return (readsFrame || isCheap) && steps <= mostRecomputedSteps &&
          all_of(instruction->operands(), [&](Value* operand) { return canRecompute(kernel, operand, steps); });
 }
 

@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -74,6 +75,27 @@ void trustTablesOf(Function& function) {
         table->addAttribute(trustedAttribute);
 }
 
+/// `int lid = get_local_id(0);` that is never used would still tie the kernel's code to one local size.
+void eraseUnusedIds(Function& kernel) {
+  SmallVector<WeakTrackingVH> values;
+  for (Instruction& instruction : kernel.getEntryBlock()) {
+    auto* variable = dyn_cast<AllocaInst>(&instruction);
+    if (!variable || !isAllocaPromotable(variable) || any_of(variable->users(), IsaPred<LoadInst>))
+      continue;
+    for (User* user : make_early_inc_range(variable->users()))
+      if (auto* store = dyn_cast<StoreInst>(user)) {
+        Value* value = store->getValueOperand();
+        const auto* conversion = dyn_cast<TruncInst>(value);
+        const auto* call = dyn_cast<CallInst>(conversion ? conversion->getOperand(0) : value);
+        if (!call || !call->getCalledOperand()->getName().starts_with("__clarify_"))
+          continue;
+        values.emplace_back(value);
+        store->eraseFromParent();
+      }
+  }
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(values);
+}
+
 } // namespace
 
 bool inlineCalls(Function& kernel, bool wrapSigned) {
@@ -101,6 +123,7 @@ bool inlineCalls(Function& kernel, bool wrapSigned) {
     copy_if(inlined.InlinedCallSites, std::back_inserter(calls), [](CallBase* call) { return definedCallee(*call); });
   }
   removeUnreachableBlocks(kernel);
+  eraseUnusedIds(kernel);
 
   for (auto& [function, size] : sizes)
     if (function != &kernel)

@@ -1,5 +1,6 @@
 #include "runtime/launch/kernel_variants.hpp"
 
+#include "runtime/clock.hpp"
 #include "runtime/compiler_library.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/launch/code_archive.hpp"
@@ -47,7 +48,8 @@ std::shared_ptr<const KernelVariant> KernelVariants::find(Specialization& facts)
     variants.splice(variants.begin(), variants, known);
   else
     variants.push_front(create(facts, true));
-  if (const KernelVariant& found = *variants.front(); found.code.draftSeconds > 0 && found.runSeconds > found.code.draftSeconds)
+  if (const KernelVariant& found = *variants.front();
+      found.code.draftSeconds > 0 && found.runSeconds > found.code.draftSeconds)
     variants.front() = create(facts, false);
   if (variants.size() > mostVariantsPerKernel)
     variants.pop_back();
@@ -55,6 +57,7 @@ std::shared_ptr<const KernelVariant> KernelVariants::find(Specialization& facts)
 }
 
 std::shared_ptr<const KernelVariant> KernelVariants::create(Specialization facts, bool mayDraft) {
+  const std::uint64_t start = nowNanoseconds();
   Specialization anyLocalSize = facts;
   forgetLocalSize(anyLocalSize);
   const auto keyOf = [&](const Specialization& these) { return cacheKey("kernel", moduleDigest(), archive(these)); };
@@ -77,6 +80,7 @@ std::shared_ptr<const KernelVariant> KernelVariants::create(Specialization facts
   const std::uint32_t index = variant->facts.kernelIndex;
   variant->argumentOffsets =
       compiler::argumentOffsets(index < module_.kernels.size() ? module_.kernels[index] : compiler::KernelInfo{});
+  compilingNanoseconds += nowNanoseconds() - start;
   return variant;
 }
 
