@@ -127,7 +127,8 @@ private:
     if (shape.kind != Shape::Kind::Varying) {
       const double test = shape.kind == Shape::Kind::Strided ? 0 : 8;
       if (shape.stride == 0 || movesAsBlock(kernel_.target, shape.stride, access.sizeBytes() / count, count))
-        return registers * std::max<double>(1, std::abs(shape.stride) / access.sizeBytes()) + shuffles + test;
+        return registers * std::max(1.0, std::abs(static_cast<double>(shape.stride)) / access.sizeBytes()) + shuffles +
+               test;
     }
     total_.separate += lanes_ * costPerSeparateLane * weight;
     return lanes_ * costPerSeparateLane + shuffles;

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cstdlib>
+#include <sstream>
 #include <string_view>
 #include <utility>
 
@@ -21,13 +21,13 @@ constexpr std::uint64_t widestVector = 16;
 /// `CLARIFY_GANG=<lanes>x<rows>`, for testing the vectoriser. Anything that is no valid shape leaves the choice open.
 GangShape forcedGang() {
   const char* setting = std::getenv("CLARIFY_GANG");
-  const std::string_view text = setting ? setting : "";
-  const std::size_t cross = std::min(text.find('x'), text.size());
+  std::istringstream text(setting ? setting : "");
   GangShape gang{0, 0};
-  std::from_chars(text.data(), text.data() + cross, gang.lanes);
-  std::from_chars(text.data() + std::min(cross + 1, text.size()), text.data() + text.size(), gang.rows);
-  const bool valid = std::has_single_bit(gang.lanes) && std::has_single_bit(gang.rows) && gang.lanes <= 16 &&
-                     gang.rows <= GangShape::maxWidth / gang.lanes && (gang.lanes > 1 || gang.rows == 1);
+  char cross = 0;
+  text >> gang.lanes >> cross >> gang.rows;
+  const bool valid = cross == 'x' && std::has_single_bit(gang.lanes) && std::has_single_bit(gang.rows) &&
+                     gang.lanes <= 16 && gang.rows <= GangShape::maxWidth / gang.lanes &&
+                     (gang.lanes > 1 || gang.rows == 1);
   return valid ? gang : GangShape{0, 0};
 }
 
