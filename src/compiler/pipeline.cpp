@@ -7,6 +7,7 @@
 #include "compiler/checks/arithmetic.hpp"
 #include "compiler/checks/barrier_iterations.hpp"
 #include "compiler/checks/bounds.hpp"
+#include "compiler/checks/finiteness.hpp"
 #include "compiler/checks/fold_tests.hpp"
 #include "compiler/checks/images.hpp"
 #include "compiler/checks/printf_formats.hpp"

@@ -4,7 +4,6 @@
 #include "compiler/checks/operand_test.hpp"
 #include "compiler/checks/source_notes.hpp"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
 #include <cmath>
@@ -108,11 +107,6 @@ void checkLimits(Kernel& kernel, LaunchRanges& ranges, const Note& note) {
             {low, high});
 }
 
-Value* isNonFinite(IRBuilder<>& builder, Value* value) {
-  return builder.CreateFCmpUEQ(builder.CreateUnaryIntrinsic(Intrinsic::fabs, value),
-                               ConstantFP::getInfinity(value->getType()));
-}
-
 } // namespace
 
 void checkArithmetic(Kernel& kernel) {
@@ -123,30 +117,6 @@ void checkArithmetic(Kernel& kernel) {
   takeNotes(function, Note::Kind::Conversion, [&](const Note& note) { checkConversion(kernel, note); });
   takeNotes(function, Note::Kind::Domain, [&](const Note& note) {
     note.operation.ends_with("24") ? checkFactors(kernel, ranges, note) : checkLimits(kernel, ranges, note);
-  });
-}
-
-void checkFiniteness(Kernel& kernel) {
-  takeNotes(*kernel.function, Note::Kind::Floating, [&](const Note& note) {
-    IRBuilder<> builder(note.call);
-    SmallVector<Value*> operands(drop_begin(note.call->args()));
-    Value* fails = isNonFinite(builder, note.operand(0));
-    const auto isElementWise = [&](Value* operand) {
-      return operand->getType()->getWithNewType(builder.getInt1Ty()) == fails->getType() &&
-             (!operand->getType()->isVectorTy() || !isAlpha(note.operation.front()) ||
-              note.operation.starts_with("convert"));
-    };
-    // A geometric function mixes the components, so none of them is the one to show.
-    if (!all_of(operands, isElementWise))
-      fails = anyComponent(builder, fails);
-    for (Value* operand : operands) {
-      Value* already = isNonFinite(builder, operand);
-      fails = builder.CreateAnd(
-          fails, builder.CreateNot(fails->getType()->isVectorTy() ? already : anyComponent(builder, already)));
-    }
-    if (!all_of(operands, isElementWise))
-      operands.clear();
-    failWhere(kernel, note.site(Site::Kind::NonFinite), *note.call, fails, operands);
   });
 }
 

@@ -11,7 +11,4 @@ namespace clarify::compiler {
 /// Runs once variables are SSA values, so that LaunchRanges can prove most of the integer operations.
 void checkArithmetic(Kernel& kernel);
 
-/// Non-finite: an operation or a built-in that gives NaN or an infinity although its operands are finite.
-void checkFiniteness(Kernel& kernel);
-
 } // namespace clarify::compiler

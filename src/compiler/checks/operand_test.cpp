@@ -3,6 +3,9 @@
 #include "compiler/library/expansions.hpp"
 #include "compiler/primitives.hpp"
 
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
 using namespace llvm;
 
 namespace clarify::compiler {
@@ -22,6 +25,11 @@ Value* bitsWhereFirst(IRBuilderBase& builder, Value* conditions, Value* operand)
 }
 
 } // namespace
+
+Instruction* onlyIf(Value* condition, Instruction& before) {
+  MDNode* seldom = MDBuilder(before.getContext()).createUnlikelyBranchWeights();
+  return SplitBlockAndInsertIfThen(condition, before.getIterator(), false, seldom);
+}
 
 Value* anyComponent(IRBuilderBase& builder, Value* conditions) {
   Value* any = componentOf(builder, conditions, 0);

@@ -14,6 +14,9 @@ void failWhere(Kernel& kernel, Site site, llvm::Instruction& at, llvm::Value* fa
 llvm::Value* requireBelow(Kernel& kernel, Site site, const llvm::Instruction& place, llvm::Instruction& before,
                           llvm::Value* value, llvm::Value* limit, llvm::Value* detail);
 
+/// Adds a block that seldom runs in front of `before`, and gives its end.
+llvm::Instruction* onlyIf(llvm::Value* condition, llvm::Instruction& before);
+
 /// Whether any component of an i1 or a vector of them holds.
 llvm::Value* anyComponent(llvm::IRBuilderBase& builder, llvm::Value* conditions);
 

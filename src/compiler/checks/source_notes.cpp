@@ -182,7 +182,7 @@ void noteSource(llvm::Module& module, CheckSet checks) {
   }
 }
 
-void takeNotes(Function& function, Note::Kind kind, function_ref<void(const Note&)> visit) {
+SmallVector<Note> findNotes(Function& function, Note::Kind kind) {
   SmallVector<Note> notes;
   for (Instruction& instruction : instructions(function)) {
     auto* call = dyn_cast<CallInst>(&instruction);
@@ -192,7 +192,11 @@ void takeNotes(Function& function, Note::Kind kind, function_ref<void(const Note
     const auto [operation, type] = name.drop_front(2).split('.');
     notes.push_back({call, operation, type});
   }
-  for (const Note& note : notes) {
+  return notes;
+}
+
+void takeNotes(Function& function, Note::Kind kind, function_ref<void(const Note&)> visit) {
+  for (const Note& note : findNotes(function, kind)) {
     visit(note);
     note.call->eraseFromParent();
   }

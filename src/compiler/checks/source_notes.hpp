@@ -31,6 +31,7 @@ struct Note {
 /// Notes and marks what `checks` need in the user's functions.
 void noteSource(llvm::Module& module, CheckSet checks);
 
+llvm::SmallVector<Note> findNotes(llvm::Function& function, Note::Kind kind);
 /// Visits the notes of one kind in order, and removes them.
 void takeNotes(llvm::Function& function, Note::Kind kind, llvm::function_ref<void(const Note&)> visit);
 

@@ -143,6 +143,10 @@ private:
     const compiler::ValueOrigin& origin = code().origins[index];
     if (isSpoiled(origin.space))
       return {};
+    if (origin.name.ends_with("()"))
+      return {std::make_shared<UnsetOrigin>(
+          fmt::format("result of `{}`", origin.name), false, "return a value on every path",
+          context_.locate({origin.place.file, origin.place.line, 1}, "origin", "this can end without `return`"))};
     if (origin.space == AddressSpace::Private)
       return {std::make_shared<UnsetOrigin>(
           fmt::format("variable `{}`", origin.name), false,

@@ -30,6 +30,17 @@ kernel void unset_again_in_each_iteration(global int* out, int n) {
   }
 }
 
+static int sign_of(int value) {
+  if (value > 0)
+    return 1;
+  if (value < OR(0, 1))
+    return -1;
+}
+
+kernel void missing_return(global int* out) {
+  out[ID] = sign_of(ID); // FAULT: result of `sign_of()`
+}
+
 kernel void through_built_ins(global float* out) {
   float angle OR(, = 1);
   out[ID] = fmax(sin(angle), 0.5f); // FAULT: results that come from uninitialised variable `angle`

@@ -15,10 +15,10 @@ using namespace llvm;
 namespace clarify::compiler {
 namespace {
 
-/// On an Unset: its DILocalVariable.
+/// On an Unset: its DILocalVariable, or the DISubprogram whose result it is.
 constexpr const char* variableMetadata = "clarify.variable";
 
-void markUnset(AllocaInst& variable, DILocalVariable* declaration) {
+void markUnset(AllocaInst& variable, DINode* declaration) {
   SmallVector<Instruction*> births;
   for (User* user : variable.users())
     if (auto* start = dyn_cast<IntrinsicInst>(user); start && start->getIntrinsicID() == Intrinsic::lifetime_start)
@@ -45,6 +45,16 @@ void markUnset(AllocaInst& variable, DILocalVariable* declaration) {
   }
 }
 
+/// Null unless this is where Clang keeps the result of one of the user's functions.
+DISubprogram* functionReturning(AllocaInst& variable) {
+  if (variable.getName().starts_with("retval"))
+    for (User* user : variable.users())
+      if (const DebugLoc& place = cast<Instruction>(user)->getDebugLoc();
+          place && isa<LoadInst>(user) && place.getInlinedAt())
+        return place->getScope()->getSubprogram();
+  return nullptr;
+}
+
 ValueOrigin describe(const DIVariable& declaration, AddressSpace space) {
   return {.name = declaration.getName().str(),
           .place = {declaration.getFilename().str(), declaration.getLine()},
@@ -54,7 +64,7 @@ ValueOrigin describe(const DIVariable& declaration, AddressSpace space) {
 } // namespace
 
 void markUnsetVariables(Function& function) {
-  SmallVector<std::pair<AllocaInst*, DILocalVariable*>> variables;
+  SmallVector<std::pair<AllocaInst*, DINode*>> variables;
   for (Instruction& instruction : instructions(function)) {
     // The bounds check reports a pointer that was never set.
     auto* variable = dyn_cast<AllocaInst>(&instruction);
@@ -64,6 +74,8 @@ void markUnsetVariables(Function& function) {
         !declarations.empty() &&
         none_of(declarations, [](auto* declare) { return declare->getVariable()->isParameter(); }))
       variables.emplace_back(variable, declarations.front()->getVariable());
+    else if (DISubprogram* returning = functionReturning(*variable))
+      variables.emplace_back(variable, returning);
   }
   for (const auto& [variable, declaration] : variables)
     markUnset(*variable, declaration);
@@ -72,7 +84,7 @@ void markUnsetVariables(Function& function) {
 std::uint8_t UnsetOrigins::tagOf(Value* source) {
   // The copies that inlining makes of a variable are one origin.
   auto* unset = dyn_cast<CallInst>(source);
-  const auto* declaration = unset ? cast<DIVariable>(unset->getMetadata(variableMetadata)) : nullptr;
+  const auto* declaration = unset ? unset->getMetadata(variableMetadata) : nullptr;
   std::vector<ValueOrigin>& origins = kernel_.code.origins;
   const auto [entry, isNew] =
       tags_.try_emplace(declaration ? static_cast<const void*>(declaration) : source, shadow::originBits);
@@ -85,8 +97,10 @@ std::uint8_t UnsetOrigins::tagOf(Value* source) {
     origins.push_back({parameter.name,
                        heading ? SourcePlace{heading->getFilename().str(), heading->getLine()} : SourcePlace{},
                        parameter.space, static_cast<std::int32_t>(*index)});
+  } else if (const auto* function = dyn_cast_or_null<DISubprogram>(declaration)) {
+    origins.push_back({function->getName().str() + "()", {function->getFilename().str(), function->getLine()}});
   } else if (declaration) {
-    origins.push_back(describe(*declaration, AddressSpace::Private));
+    origins.push_back(describe(*cast<DIVariable>(declaration), AddressSpace::Private));
   } else {
     SmallVector<DIGlobalVariableExpression*> declarations;
     cast<GlobalVariable>(source)->getDebugInfo(declarations);

@@ -7,7 +7,6 @@
 #include "compiler/shadow_byte.hpp"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -28,11 +27,6 @@ Align alignmentOf(const Instruction& access) {
 
 Value* flagOf(IRBuilder<>& builder, const Taint::Object& buffer) {
   return shadowData(builder, *buffer.buffer, offsetof(PointerSlot, shadowFlag));
-}
-
-Instruction* onlyIf(Value* condition, Instruction& before) {
-  MDNode* seldom = MDBuilder(before.getContext()).createUnlikelyBranchWeights();
-  return SplitBlockAndInsertIfThen(condition, before.getIterator(), false, seldom);
 }
 
 /// The first instruction of the entry block after `start` and the variables, which are moved up to stay in that block.
