@@ -60,7 +60,7 @@ constexpr unsigned mostPlannedInstructions = 5000;
 
 Expected<std::unique_ptr<llvm::Module>> extractInlined(const Module& executable, const KernelInfo& kernel,
                                                        const Target& target, LLVMContext& context, bool wrapSigned,
- CheckSet checks = {}) {
+                                                       CheckSet checks = {}) {
   auto module = extractKernel(executable, kernel.name, target.machine(), context);
   if (module && !checks.empty())
     noteSource(**module, checks);
@@ -152,10 +152,10 @@ private:
     guardDivision(function());
     if (bounds) {
       guardAccesses(kernel_);
+      if (kernel_.checks(Check::Uninitialized))
+        markUnsetVariables(function());
       defineValues(function());
     }
-    if (kernel_.checks(Check::Uninitialized))
-      markUnsetVariables(function());
     apply("mem2reg");
     bindImageFormats(kernel_);
     if (bounds) {
@@ -285,7 +285,8 @@ KernelCode generateKernel(const Module& executable, const Specialization& launch
       launch.kernelIndex < executable.kernels.size() ? executable.kernels[launch.kernelIndex] : initializer;
   const Target target;
   LLVMContext context;
-  auto module = extractInlined(executable, info, target, context, launch.plain || !launch.checks.empty(), launch.checks);
+  auto module =
+      extractInlined(executable, info, target, context, launch.plain || !launch.checks.empty(), launch.checks);
   if (!module)
     return {.error = toString(module.takeError())};
 

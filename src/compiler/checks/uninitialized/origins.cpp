@@ -1,11 +1,13 @@
 #include "compiler/checks/uninitialized/origins.hpp"
 
 #include "compiler/checks/uninitialized/uninitialized.hpp"
+#include "compiler/prepare/define_values.hpp"
 #include "compiler/primitives.hpp"
 #include "compiler/shadow_byte.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugProgramInstruction.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -29,12 +31,7 @@ void markUnset(AllocaInst& variable, DINode* declaration) {
   Type* type = variable.getAllocatedType();
   const bool becomesValue = isAllocaPromotable(&variable) && !type->isAggregateType();
   for (Instruction* birth : births) {
-    Instruction* next = birth->getNextNode();
-    // After the zero that defineValues has stored.
-    if (auto* zero = dyn_cast<StoreInst>(next);
-        zero && birth == &variable && becomesValue && zero->getPointerOperand() == birth)
-      next = next->getNextNode();
-    IRBuilder<> builder(next);
+    IRBuilder<> builder(birth->getNextNode());
     CallInst* unset = callPrimitive(builder, Primitive::Unset, becomesValue ? type : builder.getInt8Ty());
     unset->setMetadata(variableMetadata, declaration);
     if (becomesValue)
@@ -64,11 +61,13 @@ ValueOrigin describe(const DIVariable& declaration, AddressSpace space) {
 } // namespace
 
 void markUnsetVariables(Function& function) {
+  const DominatorTree dominators(function);
   SmallVector<std::pair<AllocaInst*, DINode*>> variables;
   for (Instruction& instruction : instructions(function)) {
     // The bounds check reports a pointer that was never set.
     auto* variable = dyn_cast<AllocaInst>(&instruction);
-    if (!variable || variable->getAllocatedType()->isPointerTy())
+    if (!variable || variable->getAllocatedType()->isPointerTy() ||
+        (isAllocaPromotable(variable) && isSetBeforeUse(*variable, dominators)))
       continue;
     if (const auto declarations = findDVRDeclares(variable);
         !declarations.empty() &&
