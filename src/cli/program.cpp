@@ -7,9 +7,12 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 
 namespace clarify::cli {
 namespace {
+
+constexpr std::chrono::milliseconds workPerSecond{50};
 
 [[noreturn]] void failWithErrno(const char* what) { throw std::system_error(errno, std::generic_category(), what); }
 
@@ -64,16 +67,20 @@ void HeldSignals::restore() const {
   sigprocmask(SIG_SETMASK, &formerMask_, nullptr);
 }
 
-int runProgram(std::span<char*> arguments, const HeldSignals& signals, const std::function<void()>& eachSecond) {
+int runProgram(std::span<char*> arguments, const HeldSignals& signals, const std::function<void()>& meanwhile) {
   pid_t child = start(arguments, signals);
   int status = 0;
+  timespec pause = {.tv_sec = 1};
   while (waitpid(child, &status, WNOHANG) == 0) {
-    constexpr timespec second = {.tv_sec = 1};
+
     siginfo_t signal{};
-    if (sigtimedwait(&signals.held(), &signal, &second) < 0)
-      eachSecond();
-    else if (isForProgram(signal))
+    if (sigtimedwait(&signals.held(), &signal, &pause) < 0) {
+      auto before = std::chrono::steady_clock::now();
+      meanwhile();
+      pause.tv_sec = 1 + (std::chrono::steady_clock::now() - before) / workPerSecond;
+    } else if (isForProgram(signal)) {
       kill(child, signal.si_signo);
+    }
   }
   return status;
 }

@@ -28,8 +28,8 @@ private:
 };
 
 /// Runs the program to its end with this process's environment and files, and returns its wait status.
-/// Calls `eachSecond` while it waits.
-int runProgram(std::span<char*> arguments, const HeldSignals& signals, const std::function<void()>& eachSecond);
+/// Calls `meanwhile` every second, or more rarely if that would take more than a small share of the time.
+int runProgram(std::span<char*> arguments, const HeldSignals& signals, const std::function<void()>& meanwhile);
 
 /// Ends this process by the signal that ended the program, which is how a shell learns of a Ctrl-C.
 [[noreturn]] void dieBySignal(int signal);

@@ -52,7 +52,7 @@ private:
 };
 
 bool gaveUp(const Tally& tally, Progress program) {
-  switch (tally.exit) {
+  switch (tally.exit.load()) {
   case Tally::Exit::Failure: return true;
   case Tally::Exit::Success: return tally.lastFailureIsVital;
   case Tally::Exit::Unknown: return program == Progress::Failed;

@@ -10,6 +10,8 @@
 namespace clarify::report {
 namespace {
 
+constexpr std::size_t maxOpenBinaries = 64;
+
 bool isSystemLibrary(std::string_view path) { return path.starts_with("/lib") || path.starts_with("/usr/lib"); }
 
 /// Whether the user is unlikely to have written this file. Python names generated code "<like this>".
@@ -38,6 +40,9 @@ std::string sourceLine(const std::string& path, unsigned number) {
 std::vector<Location> Symbolizer::placesOf(const Frame& frame) {
   if (frame.line != 0)
     return {{.file = frame.path, .line = frame.line}};
+  // Each holds a descriptor, and a test suite may run thousands of programs.
+  if (binaries_.size() == maxOpenBinaries)
+    binaries_.clear();
   const Binary& binary = binaries_.try_emplace(frame.path, frame.path).first->second;
   std::vector<Location> places = isSystemLibrary(frame.path) ? std::vector<Location>{} : binary.linesAt(frame.address);
   if (places.empty())

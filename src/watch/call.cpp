@@ -25,12 +25,17 @@ Call::Call(std::string_view function, Purpose purpose)
 }
 
 Call::~Call() {
-  subject_.reset();
+  forgetObjects();
   failure_.reset();
   if (outer_ == nullptr)
     Tripwire::onReturnToProgram();
   lock_.reset();
   innermost = outer_;
+}
+
+void Call::forgetObjects() {
+  subject_.reset();
+  kernel_.reset();
 }
 
 bool Call::inProgress() { return innermost != nullptr; }
@@ -64,6 +69,8 @@ std::shared_ptr<Object> Call::resolve(const void* handle, Kind kind, cl_int refu
     driver_ = object->driver;
     subject_ = object;
   }
+  if (kind == Kind::Kernel && !kernel_)
+    kernel_ = object;
   return object;
 }
 

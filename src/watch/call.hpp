@@ -48,8 +48,10 @@ public:
   /// In a query, the first use gives up the lock for a moment.
   report::CallSite site();
   const Driver& driver() const;
-  /// Stops keeping the object of the first handle alive.
-  void forgetSubject() { subject_.reset(); }
+  /// The kernel that the call is about, or null.
+  const Kernel* kernel() const { return static_cast<const Kernel*>(kernel_.get()); }
+  /// Stops keeping the call's objects alive.
+  void forgetObjects();
 
   cl_int status() const { return status_; }
   bool succeeded() const { return status_ == CL_SUCCESS; }
@@ -129,6 +131,7 @@ private:
   std::optional<report::KnownCallSite> siteForDriver_;
   std::optional<Lock> lock_;
   std::shared_ptr<Object> subject_;
+  std::shared_ptr<Object> kernel_;
   const Driver* driver_ = nullptr;
   cl_int status_ = CL_SUCCESS;
   std::shared_ptr<FailedCall> failure_;

@@ -9,6 +9,7 @@ import pytest
 from support.command import fault_lines
 
 HERE = Path(__file__).parent
+LWJGL = Path("/usr/share/java/lwjgl.jar")
 COMMONEST = ["argument-mismatch", "transfer-in-flight", "host-pointer", "api-error"]
 CORRECT = ["plain", "correct", "heap", "16"]
 
@@ -88,3 +89,13 @@ def test_under_gdb(scenarios):
     run = scenarios.clarify("gdb", "-nx", "-batch", "-ex", "run", "--args", scenarios.program("guest"), *CORRECT)
     run.assert_clean()
     assert "done\n" in run.stdout and "exited normally" in run.stdout
+
+
+@pytest.mark.skipif(not (shutil.which("javac") and LWJGL.exists()), reason="needs a JDK and liblwjgl-java")
+def test_under_the_jvm(scenarios, watchpoints):
+    libraries = ":".join(map(str, [Path("/usr/lib/jni"), *Path("/usr/lib").glob("*/jni")]))
+    java = ["java", f"-Djava.library.path={libraries}", "-cp", LWJGL, HERE / "ReadBack.java"]
+    run = scenarios.clarify(*java, "correct")
+    run.assert_clean()
+    assert run.stdout == "55\n"
+    assert [finding["check"] for finding in scenarios.clarify(*java, "faulty").faults] == ["transfer-in-flight"]

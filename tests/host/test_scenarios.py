@@ -91,6 +91,12 @@ def test_a_kernel_is_not_blamed_for_what_a_host_fault_makes_it_do(scenarios):
     assert (consequence["severity"], consequence["blame"]) == ("note", "host")
 
 
+@pytest.mark.parametrize("name", ["failed_launch_whose_output_is_read", "gives_up_with_a_status"])
+def test_a_failure_that_becomes_an_error_is_not_also_a_note(scenarios, name):
+    run = scenarios.clarify(scenarios.program("api-error"), name, "faulty", "heap", SMALL)
+    assert [finding["severity"] for finding in run.findings("api-error")] == ["error"]
+
+
 def test_a_handled_failure_is_a_note(scenarios):
     run = scenarios.clarify(scenarios.program("api-error"), "allocation_halved_until_it_fits", "correct", "heap", SMALL)
     [note] = run.findings("api-error")

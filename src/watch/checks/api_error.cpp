@@ -65,6 +65,7 @@ bool isLaunch(std::string_view function) { return function == "clEnqueueNDRangeK
 
 std::vector<const Storage*> objectsOf(const Command& command) {
   std::vector<const Storage*> objects;
+  objects.reserve(command.accesses.size());
   for (const Access& access : command.accesses)
     objects.push_back(access.storage.get());
   std::sort(objects.begin(), objects.end());
@@ -80,7 +81,6 @@ std::uint64_t digestLaunch(const Command& launch) {
 
 void recordFailure(const Command& command, const std::shared_ptr<FailedCall>& failure) {
   if (command.kernel) {
-    failure->note.kernel = command.kernel->name;
     failure->objects = objectsOf(command);
     // A tuner tries local sizes on one piece of work, and then uses the result of the last that ran.
     if (command.kernel->lastLaunch == digestLaunch(command))
@@ -125,6 +125,7 @@ std::shared_ptr<FailedCall> onFailure(Call& call) {
   failure->progress = state.progress;
   failure->note = {.check = Check::ApiError,
                    .severity = Severity::Note,
+                   .kernel = call.kernel() != nullptr ? call.kernel()->name : "",
                    .message = fmt::format("{} failed with {}{}{}", call.function(), errorName(call.status()),
                                           sentence.empty() ? "" : ": ", sentence),
                    .advice = advice.empty() ? "correct the call, and check the status that each call gives" : advice,
@@ -190,7 +191,6 @@ void vet(Command& command) {
     const KernelArgument& argument = command.kernel->arguments[index];
     if (!argument.failure)
       continue;
-    argument.failure->note.kernel = command.kernel->name;
     promote(argument.failure, command.call.site(),
             fmt::format("this needs {}, which the failed call did not set", command.kernel->argumentName(index)));
     onExplainedFailure();

@@ -51,7 +51,7 @@ template <auto Function, ApiHandle H> cl_int release(H handle) {
     H inner = object ? static_cast<H>(object->inner) : nullptr;
     // What we know of the object goes first, since the driver may now free memory that we are watching.
     object.reset();
-    call.forgetSubject();
+    call.forgetObjects();
     call.forward(Inner<H>{inner});
   });
 }
