@@ -249,12 +249,10 @@ private:
     apply("mem2reg");
   }
 
+  /// Not with LLVM's loop vectoriser, which in version 22 takes an index such as `i & 3` for a consecutive one.
   void optimizeEntry() {
     apply(Twine("adce,early-cse<memssa>,") + simplify + ",jump-threading,simplifycfg," +
           "loop-mssa(licm<allowspeculation>),loop(indvars),early-cse<memssa>," + simplify);
-    // A work-item that runs alone often has a long loop over consecutive elements.
-    if (kernel_.code.tiling.gang.lanes == 1)
-      apply(Twine("loop(loop-rotate),loop-vectorize,") + simplify);
   }
 
   Kernel& kernel_;

@@ -56,7 +56,11 @@ TEST_P(Barriers, PrivateArraysAndDivergentLoopsBetweenThem) {
               {2, 2, 2});
 }
 
-INSTANTIATE_TEST_SUITE_P(Sizes, Barriers, testing::Values(1, 7, 100));
+TEST_P(Barriers, IndexThatWrapsAroundWithinTheGroup) {
+  expectTurns("v += counts[get_local_id(0) & 1]; barrier(CLK_LOCAL_MEM_FENCE); v -= l % 2 ? 0 : 2;", {0, 0, 0});
+}
+
+INSTANTIATE_TEST_SUITE_P(Sizes, Barriers, testing::Values(1, 7, 64, 100));
 
 } // namespace
 } // namespace clarify::test
