@@ -157,6 +157,7 @@ void BufferShadow::prepareLaunch(bool mayWrite) {
 void BufferShadow::recordStore(std::shared_ptr<const UnsetStore> store) {
   const std::scoped_lock lock(mutex_);
   filledBytes_ = 0;
+  flag_ = 1;
   lastStore_ = std::move(store);
 }
 

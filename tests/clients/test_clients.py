@@ -30,7 +30,9 @@ def test_pyopencl(workspace, checks):
     script = Path(__file__).with_name("pyopencl_algorithms.py")
     run = workspace.clarify("--checks", checks, "/usr/bin/python3", script, timeout=400)
     assert (run.status, run.stdout) == (0, "right on Clarify\n"), run.stderr
-    assert not run.faults
+    # The second level of a scan is given one buffer for its input and for its `restrict` output.
+    found = {(finding["check"], finding["kernel"].rpartition("_")[2]) for finding in run.faults}
+    assert found == ({("aliasing", "lev2")} if checks == "all" else set()), run.stderr
 
 
 def test_clblast_axpy(workspace):

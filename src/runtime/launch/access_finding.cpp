@@ -39,6 +39,9 @@ report::Finding describeRestrict(const FaultContext& context, const Site& site, 
   report::Finding finding = context.finding(Check::Aliasing, site, failures, "access");
   const compiler::Parameter& own = context.kernel().parameters[site.object];
   const compiler::Parameter& other = context.kernel().parameters[failures.detail];
+  // Working in place seldom goes wrong unless what was written is read again.
+  if (site.writes)
+    finding.severity = report::Severity::Warning;
   const auto [first, second] = std::minmax(own.name, other.name);
   finding.message = fmt::format("`{}` and `{}` reach the same bytes, in spite of `restrict`", first, second);
   finding.locations.front().label = site.writes ? fmt::format("writes what is also accessed through `{}`", other.name)

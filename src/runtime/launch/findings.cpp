@@ -92,7 +92,10 @@ std::vector<report::Finding> describeTests(const FaultContext& context, const Fa
     });
     if (cause == findings.end()) {
       findings.push_back(std::move(finding));
-    } else if (std::ranges::count(cause->locations, "also", &report::Location::role) < mostRelatedPlaces) {
+      continue;
+    }
+    cause->severity = std::max(cause->severity, finding.severity);
+    if (std::ranges::count(cause->locations, "also", &report::Location::role) < mostRelatedPlaces) {
       place.role = "also";
       cause->locations.push_back(std::move(place));
     }

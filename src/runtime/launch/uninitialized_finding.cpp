@@ -101,8 +101,11 @@ public:
                                        context_.locate(site.place, "stored", "the uninitialised value is stored here"),
                                        context_.dispatch.launch.callSite, isResult);
     }
-    for (auto& [parameter, store] : byParameter)
-      store ? memory(parameter).shadow->recordStore(std::move(store)) : forget(parameter);
+    for (const auto& [parameter, store] : byParameter) {
+      memory(parameter).shadow->recordStore(store);
+      if (!store)
+        forget(parameter);
+    }
   }
 
   /// What a kernel may have written unseen, or failed to write because of another fault, counts as initialised.

@@ -142,6 +142,13 @@ kernel void flags_never_cleared(global int* out) {
     out[ID] = 1;
 }
 
+#define FOUR_TIMES(statement) statement statement statement statement
+
+kernel void many_stores(global int* out) {
+  int value OR(, = 0);
+  FOUR_TIMES(FOUR_TIMES(FOUR_TIMES(out[ID] = value + 1;))) // FAULT: variable `value`
+}
+
 kernel void spare_component(global float4* out) {
   float4 point;
   point.xyz = ID;

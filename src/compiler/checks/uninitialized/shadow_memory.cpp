@@ -18,6 +18,9 @@ namespace {
 /// A larger array stays in memory, where the optimiser cannot make anything of its being undefined.
 constexpr std::uint64_t mostZeroedBytes = 1024;
 
+/// A kernel with more stores to buffers than this always stores their shadows: branches would slow its compilation.
+constexpr std::size_t mostFlaggedStores = 48;
+
 Align alignmentOf(const Instruction& access) {
   if (isa<LoadInst, StoreInst>(access))
     return getLoadStoreAlignment(&access);
@@ -66,6 +69,8 @@ ShadowMemory::ShadowMemory(Kernel& kernel, const Taint& taint, UnsetOrigins& ori
   for (const Taint::Object& object : taint.objects()) {
     if (object.needsShadow)
       createVariable(object);
+    if (object.buffer)
+      bufferStores_ += count_if(object.uses, [](const Taint::Use* use) { return use->writes; });
     if (object.buffer && !object.followed)
       kernel.code.unfollowedBuffers.push_back(*object.buffer);
   }
@@ -118,7 +123,8 @@ Value* ShadowMemory::addressOf(IRBuilder<>& builder, const Taint::Use& use) {
 /// If the kernel reads the shadow too, or the buffer is not known.
 bool ShadowMemory::isAlwaysStored(const Taint::Use& use) const {
   const std::vector<ParameterFacts>& parameters = kernel_.launch.parameters;
-  return use.objects.size() > 1 || any_of(parameters, [&](const ParameterFacts& other) {
+  return bufferStores_ > mostFlaggedStores || use.objects.size() > 1 ||
+         any_of(parameters, [&](const ParameterFacts& other) {
            return other.contents == ParameterFacts::Contents::Partial &&
                   other.aliasClass == parameters[*use.objects.front()->buffer].aliasClass;
          });
@@ -190,7 +196,9 @@ void ShadowMemory::recordTaint(Instruction& before, ArrayRef<BufferStore> stores
   }
   if (suspects.empty())
     return;
-  Instruction* cold = onlyIf(builder.CreateFreeze(builder.CreateIsNotNull(any)), before);
+  // The runtime sets the flag too, which is early enough if no store looks at it.
+  const bool setsFlag = bufferStores_ <= mostFlaggedStores;
+  Instruction* cold = setsFlag ? onlyIf(builder.CreateFreeze(builder.CreateIsNotNull(any)), before) : &before;
   builder.SetInsertPoint(cold);
   for (const auto& [store, shadow] : suspects) {
     const Taint::Use& use = *store->use;
@@ -199,8 +207,9 @@ void ShadowMemory::recordTaint(Instruction& before, ArrayRef<BufferStore> stores
                             : isComputed     ? Site::Kind::UnsetResult
                                              : Site::Kind::UnsetCopy;
     requireBelow(kernel_, {.kind = kind}, use.place(), *cold, shadow, builder.getTrue(), parameters_.of(use.address));
-    for (const Taint::Object* buffer : use.objects)
-      unchecked(builder.CreateStore(builder.getInt32(1), flagOf(builder, *buffer)));
+    if (setsFlag)
+      for (const Taint::Object* buffer : use.objects)
+        unchecked(builder.CreateStore(builder.getInt32(1), flagOf(builder, *buffer)));
   }
 }
 

@@ -50,6 +50,7 @@ private:
   PointerCompanion bases_;
   PointerCompanion tags_;
   PointerCompanion parameters_;
+  std::size_t bufferStores_ = 0;
   llvm::SmallVector<BufferStore> unsettled_;
   std::vector<std::pair<llvm::Instruction*, llvm::SmallVector<BufferStore>>> settlements_;
 };
