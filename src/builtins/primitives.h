@@ -32,6 +32,13 @@ CONVERGENT uint __clarify_sub_group_ballot(bool predicate);
 /* The `value` of the sub-group's work-item `source` % 32; unspecified if that one is not active here. */
 CONVERGENT uint __clarify_sub_group_shuffle(uint value, uint source);
 
+/* For the check of asynchronous copies: around a copy's accesses, and after waiting for an event. The end is given the
+ * beginning's result, and gives the copy's event. `stride` is that of the global side, in elements. */
+ulong __clarify_begin_copy(void);
+ulong __clarify_end_copy(ulong begun, const local void* localEnd, const global void* globalEnd, bool toLocal,
+                         ulong count, ulong elementBytes, ulong stride, ulong event);
+void __clarify_await_copies(ulong event);
+
 /* Where the address in a generic pointer lies. */
 PURE bool __clarify_is_local(ulong address);
 PURE bool __clarify_is_private(ulong address);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/checks/concurrency/abi.hpp"
 #include "compiler/device_limits.hpp"
 #include "compiler/module.hpp"
 #include "compiler/specialization.hpp"
@@ -76,6 +77,7 @@ struct WorkerFrame {
   std::byte* privateMemory;
   std::uint64_t* failureCounts; ///< By site.
   FailureRecord* failures;      ///< By site + 1. The first takes what is not kept.
+  ConcurrencyFrame* concurrency;
 
   /// Called when every gang of a tile has stopped. True if any has more to run.
   bool (*afterRegion)(WorkerFrame*, const GangState* gangs, std::uint64_t tile);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/checks/concurrency/plan.hpp"
 #include "compiler/kernel_abi.hpp"
 #include "compiler/module.hpp"
 #include "compiler/range_program.hpp"
@@ -76,19 +77,19 @@ struct Site {
   std::int64_t scaleBytes = 1;
   std::int64_t offsetBytes = 0;
   std::uint64_t length = 0;
-  std::uint32_t subscript = 0;  ///< Which of the expression's `subscripts` subscripts the index is, from 0.
+  std::uint32_t subscript = 0; ///< Which of the expression's `subscripts` subscripts the index is, from 0.
   std::uint32_t subscripts = 0;
-  std::uint32_t object = 0; ///< The variable that holds the array, or the null object if that is not known.
-  std::string operation{};  ///< An operator or a built-in, as the source spells it.
+  std::uint32_t object = 0;  ///< The variable that holds the array, or the null object if that is not known.
+  std::string operation{};   ///< An operator or a built-in, as the source spells it.
   std::string operandType{}; ///< A scalar type of OpenCL C, which tells how to read the recorded bits.
 };
 
 /// How a range is cut into tiles, which are what the workers share out, and tiles into gangs.
 struct Tiling {
   enum class Kind : std::uint8_t {
-    Gangs,      ///< A tile is one gang, wherever the borders of groups are.
-    Groups,     ///< A tile is a work-group, covered by a grid of gangs.
-    SubGroups,  ///< A tile is a work-group, and a gang is a sub-group: a run of local linear ids.
+    Gangs,     ///< A tile is one gang, wherever the borders of groups are.
+    Groups,    ///< A tile is a work-group, covered by a grid of gangs.
+    SubGroups, ///< A tile is a work-group, and a gang is a sub-group: a run of local linear ids.
   };
 
   Kind kind = Kind::Groups;
@@ -122,6 +123,7 @@ struct KernelCode {
   std::vector<std::uint32_t> unfollowedBuffers; ///< Parameters whose shadows the code does not keep up to date.
   std::vector<Site> sites;
   std::vector<MemoryObject> objects{MemoryObject{}};
+  ConcurrencyPlan concurrency;
 };
 
 class LoadedKernel {

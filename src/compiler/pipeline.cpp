@@ -7,6 +7,8 @@
 #include "compiler/checks/arithmetic.hpp"
 #include "compiler/checks/barrier_iterations.hpp"
 #include "compiler/checks/bounds.hpp"
+#include "compiler/checks/concurrency/concurrency.hpp"
+#include "compiler/checks/concurrency/touch.hpp"
 #include "compiler/checks/finiteness.hpp"
 #include "compiler/checks/fold_tests.hpp"
 #include "compiler/checks/images.hpp"
@@ -109,7 +111,7 @@ public:
 
   Error run(bool mayDraft) {
     instrument();
-    const bool inLockStep = !findObstacle(kernel_.info, function());
+    const bool inLockStep = !findObstacle(kernel_.info, function()) && !isFullOfTouches(function());
     StripDebugInfo(*function().getParent());
     trace_.step("instrumented", function());
 
@@ -117,6 +119,7 @@ public:
       expandCopies(function());
     else
       optimizeWorkItem();
+    lowerTouches(kernel_);
     trace_.step("optimized", function());
 
     chooseGang(inLockStep);
@@ -147,6 +150,7 @@ private:
   /// Checks go in first, so that they see the source's accesses and not the optimiser's.
   void instrument() {
     const bool bounds = kernel_.checks(Check::OutOfBounds);
+    prepareConcurrencyChecks(kernel_);
     bindLaunch(kernel_);
     expandVariableCopies(function());
     guardDivision(function());
@@ -171,8 +175,12 @@ private:
       checkAlignment(kernel_);
     if (kernel_.checks(Check::BarrierDivergence))
       countBarrierIterations(function());
-    if (!plain_)
+    if (!plain_ || checksConcurrency(kernel_))
       apply("sroa");
+    if (checksConcurrency(kernel_)) {
+      insertConcurrencyChecks(kernel_);
+      apply("mem2reg");
+    }
     if (!kernel_.launch.checks.empty())
       checkValues();
   }

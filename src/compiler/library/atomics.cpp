@@ -137,6 +137,8 @@ Value* fence(BuiltInCall& call, AtomicOrdering order) {
   llvm::Metadata* value = llvm::ConstantAsMetadata::get(flags ? flags : call.builder.getInt32(everyAddressSpace));
   llvm::FenceInst* fence = call.builder.CreateFence(order, scopeOf(call, WorkGroup));
   fence->setMetadata(fenceFlagsMetadata, llvm::MDNode::get(fence->getContext(), value));
+  if (!findArgument(call, "memory_scope"))
+    fence->setMetadata(legacyFenceMetadata, llvm::MDNode::get(fence->getContext(), {}));
   return fence;
 }
 

@@ -44,6 +44,9 @@ inline constexpr const char* finiteMathAttribute = "clarify-finite-math";
 /// A `fence` carries this metadata: one i32, the `cl_mem_fence_flags` of the address spaces that it orders.
 inline constexpr const char* fenceFlagsMetadata = "clarify.fence-flags";
 
+/// A `fence` that is OpenCL C 1.x's `mem_fence` or its kin also carries this, with no operands.
+inline constexpr const char* legacyFenceMetadata = "clarify.legacy-fence";
+
 /// The sync scopes of atomic instructions and fences, in the order of Clang's `memory_scope`.
 inline constexpr std::array<const char*, 5> syncScopeNames{"work_item", "work_group", "device", "", "sub_group"};
 

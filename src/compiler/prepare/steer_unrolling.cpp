@@ -1,5 +1,6 @@
 #include "compiler/prepare/steer_unrolling.hpp"
 
+#include "compiler/checks/concurrency/touch.hpp"
 #include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
@@ -51,19 +52,19 @@ bool steerUnrolling(const PassRunner::Analyses& analyses) {
   const SmallVector<Loop*> loops = analyses.loops.getLoopsInPreorder();
   for (Loop* loop : reverse(loops)) {
     std::uint64_t size = growth[loop];
-    bool hasBarrier = false;
+    bool isCostly = false;
     bool helps = false;
     const unsigned trips = analyses.evolution.getSmallConstantTripCount(loop);
     for (BasicBlock* block : loop->blocks())
       for (Instruction& instruction : *block) {
         const Primitive primitive = primitiveOf(&instruction);
         size += primitive == Primitive::None && !isa<GetElementPtrInst, PHINode, CastInst>(instruction);
-        hasBarrier |= primitive == Primitive::Barrier;
+        isCostly |= primitive == Primitive::Barrier || isTouch(instruction);
         helps = helps || (trips > 0 && indexesPrivateArray(instruction, *loop, origins));
       }
 
     std::uint64_t added = growth[loop];
-    if (hasBarrier) {
+    if (isCostly) {
       setProperty(*loop, "llvm.loop.unroll.disable");
     } else if (helps && size * trips <= mostUnrolledInstructions) {
       setProperty(*loop, "llvm.loop.unroll.full");

@@ -90,6 +90,8 @@ private:
     if (isa<PHINode, GetElementPtrInst, BitCastInst, FreezeInst, ExtractElementInst, InsertElementInst>(instruction) ||
         primitiveOf(&instruction) == Primitive::Guard)
       return;
+    if (const auto* call = dyn_cast<CallInst>(&instruction); call && call->hasFnAttr(Attribute::Cold))
+      return;
     const Access access = accessOf(instruction);
     Type* type = access ? access.type : instruction.getType();
     const Shape shape = shapes_.of(access ? access.pointer->get() : &instruction);

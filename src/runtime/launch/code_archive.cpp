@@ -22,9 +22,9 @@ template <class Archive> void serialize(Archive& archive, ParameterFacts& facts)
 
 template <class Archive> void save(Archive& archive, const Specialization& facts) {
   const auto& [kernel, checks, plain, gang, dimensions, local, enqueued, global, uniformGroups, zeroOffset,
-               withinRanges, smallIds, smallMemory, parameters] = facts;
+               withinRanges, smallIds, smallMemory, refutedClaims, parameters] = facts;
   archive(kernel, checks.bits(), plain, gang, dimensions, local, enqueued, global, uniformGroups, zeroOffset,
-          withinRanges, smallIds, smallMemory, parameters);
+          withinRanges, smallIds, smallMemory, refutedClaims, parameters);
 }
 
 template <class Archive> void serialize(Archive& archive, SourcePlace& place) {
@@ -69,11 +69,46 @@ template <class Archive> void serialize(Archive& archive, Tiling& tiling) {
   archive(kind, gang, items);
 }
 
+template <class Archive> void serialize(Archive& archive, SharedObject& shared) {
+  auto& [object, pool, granule] = shared;
+  archive(object, pool, granule);
+}
+
+template <class Archive> void serialize(Archive& archive, ShadowedAccess& access) {
+  auto& [site, object, bytes, barriersBefore, scope, updates, inCopy, addressIsLoaded] = access;
+  archive(site, object, bytes, barriersBefore, scope, updates, inCopy, addressIsLoaded);
+}
+
+template <class Archive> void serialize(Archive& archive, LaunchValue& value) {
+  auto& [kind, index] = value;
+  archive(kind, index);
+}
+
+template <class Archive> void serialize(Archive& archive, IndexTerm& term) {
+  auto& [variable, values, factor] = term;
+  archive(variable, values, factor);
+}
+
+template <class Archive> void serialize(Archive& archive, AffineAccess::AtMost& condition) {
+  auto& [value, limit] = condition;
+  archive(value, limit);
+}
+
+template <class Archive> void serialize(Archive& archive, AffineAccess& access) {
+  auto& [object, bytes, offset, conditions] = access;
+  archive(object, bytes, offset, conditions);
+}
+
+template <class Archive> void serialize(Archive& archive, ConcurrencyPlan& plan) {
+  auto& [claims, objects, accesses, usesFrame, countsEpochs, countsSubEpochs, synchronizes, waits] = plan;
+  archive(claims, objects, accesses, usesFrame, countsEpochs, countsSubEpochs, synchronizes, waits);
+}
+
 template <class Archive> void serialize(Archive& archive, KernelCode& code) {
   auto& [error, object, tiling, dependsOnLocalSize, draftSeconds, localBytes, privateBytes, ranges, origins,
-         unfollowedBuffers, sites, objects] = code;
+         unfollowedBuffers, sites, objects, concurrency] = code;
   archive(error, object, tiling, dependsOnLocalSize, draftSeconds, localBytes, privateBytes, ranges, origins,
-          unfollowedBuffers, sites, objects);
+          unfollowedBuffers, sites, objects, concurrency);
 }
 
 } // namespace clarify::compiler

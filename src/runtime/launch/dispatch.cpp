@@ -1,6 +1,7 @@
 #include "runtime/launch/dispatch.hpp"
 
 #include "compiler/shadow_byte.hpp"
+#include "runtime/concurrency/monitor.hpp"
 #include "runtime/launch/worker.hpp"
 #include "runtime/per_thread.hpp"
 #include "runtime/worker_pool.hpp"
@@ -21,10 +22,6 @@ constexpr float leastClaimedNanoseconds = 2000;
 
 std::uint64_t ceilDivide(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
-Size3 unflatten(std::uint64_t index, const Size3& sizes) {
-  return {index % sizes[0], index / sizes[0] % sizes[1], index / sizes[0] / sizes[1]};
-}
-
 /// Where a lane is within its tile.
 Size3 placeInTile(const Tiling& tiling, std::uint64_t gang, unsigned lane) {
   Size3 place = unflatten(gang, tiling.gangGrid());
@@ -41,7 +38,8 @@ std::uint64_t buildFrame(const Dispatch& dispatch, std::vector<LaunchFrame>& sto
   const std::vector<std::uint64_t>& offsets = dispatch.variant.argumentOffsets;
   storage.resize(ceilDivide(offsets.back(), sizeof(LaunchFrame)));
   LaunchFrame& frame = storage.front();
-  frame = {range.global, range.offset, {}, dispatch.part.firstGroup, dispatch.tileCounts(), dispatch.programData.data()};
+  frame = {
+      range.global, range.offset, {}, dispatch.part.firstGroup, dispatch.tileCounts(), dispatch.programData.data()};
   for (unsigned d = 0; d < range.dimensions; ++d)
     frame.groupCount[d] = ceilDivide(range.global[d], range.local[d]);
 
@@ -137,7 +135,8 @@ Faults Dispatch::run() const {
   const std::uint64_t tiles = counts[0] * counts[1] * counts[2];
 
   const float perTile = variant.nanosecondsPerTile.load(std::memory_order_relaxed);
-  const bool shared = tiles > 1 && (perTile < 0 || perTile * static_cast<float>(tiles) > leastSharedNanoseconds);
+  const bool shared = tiles > 1 && !variant.code.concurrency.waits &&
+                      (perTile < 0 || perTile * static_cast<float>(tiles) > leastSharedNanoseconds);
   const unsigned threads = shared ? workerCount() : 1;
   // The last launch's speed is only a hint, so it never makes runs longer than a small part of the whole.
   const auto cheapRun = static_cast<std::uint64_t>(perTile > 0 ? leastClaimedNanoseconds / perTile : 0);
@@ -149,8 +148,12 @@ Faults Dispatch::run() const {
   const auto job = [&]() noexcept {
     try {
       Worker& worker = Worker::prepare(*this, std::as_bytes(frame), localBytes);
-      for (std::uint64_t first = 0, end = 0; queue.claim(first, end);)
-        worker.run(first, end);
+      const auto runTiles = [&] {
+        for (std::uint64_t first = 0, end = 0; queue.claim(first, end);)
+          worker.run(first, end);
+      };
+      monitor ? monitor->watch(worker.concurrency, std::cref(runTiles)) : runTiles();
+      worker.flushOutput();
       if (worker.sawFaults()) {
         const std::scoped_lock lock(mutex);
         worker.handOver(faults);

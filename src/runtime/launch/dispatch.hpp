@@ -9,6 +9,12 @@
 
 namespace clarify::runtime {
 
+class Monitor;
+
+inline Size3 unflatten(std::uint64_t index, const Size3& sizes) {
+  return {index % sizes[0], index / sizes[0] % sizes[1], index / sizes[0] / sizes[1]};
+}
+
 struct WorkItem {
   Size3 group{};
   Size3 local{};
@@ -58,6 +64,7 @@ struct Dispatch {
   ValueChecks& values;
   RangePart part;
   std::span<std::byte> programData;
+  Monitor* monitor; ///< Null unless the code has a ConcurrencyFrame.
 
   Size3 tileCounts() const;
   WorkItem workItem(std::uint64_t tile, std::uint64_t gang, unsigned lane) const;

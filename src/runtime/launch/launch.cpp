@@ -1,6 +1,8 @@
 #include "runtime/launch/launch.hpp"
 
 #include "report/reporter.hpp"
+#include "runtime/concurrency/claims.hpp"
+#include "runtime/concurrency/monitor.hpp"
 #include "runtime/launch/dispatch.hpp"
 #include "runtime/launch/findings.hpp"
 #include "runtime/per_thread.hpp"
@@ -39,6 +41,7 @@ void Executable::State::run(const Launch& launch) {
   auto& facts = perThread<compiler::Specialization>();
   ValueChecks values(launch,
                      launch.kernelIndex < module->kernels.size() ? &module->kernels[launch.kernelIndex] : nullptr);
+  std::optional<Monitor> monitor;
   for (unsigned edges = 0; edges < 1U << launch.range.dimensions; ++edges) {
     const RangePart part = rangePart(launch.range, edges);
     if (std::ranges::count(part.groupCount, 0) > 0)
@@ -52,11 +55,20 @@ void Executable::State::run(const Launch& launch) {
     facts.withinRanges = isWithinRanges(launch, variant->code.ranges);
     if (!facts.withinRanges)
       variant = variants.find(facts);
-    const Dispatch dispatch{launch, *variant, values, part, std::as_writable_bytes(std::span(data))};
+    while (const std::uint64_t refuted = refuteClaims(launch, variant->code) & ~facts.refutedClaims) {
+      facts.refutedClaims |= refuted;
+      variant = variants.find(facts);
+    }
+    if (variant->code.concurrency.usesFrame && !(monitor && monitor->suits(variant->code)))
+      monitor.emplace(launch, variant);
+    const Dispatch dispatch{
+        launch, *variant, values, part, std::as_writable_bytes(std::span(data)), monitor ? &*monitor : nullptr};
     const Faults faults = dispatch.run();
     if (!faults.tests.empty() || !faults.barriers.empty())
       reportFaults({dispatch, *module, number}, faults);
     reportUninitialized({dispatch, *module, number}, faults);
+    if (monitor)
+      monitor->report({dispatch, *module, number}, faults);
     if (isWholeRange || !variant->code.dependsOnLocalSize)
       break;
   }

@@ -31,25 +31,6 @@ GangShape forcedGang() {
   return valid ? gang : GangShape{0, 0};
 }
 
-struct Span {
-  std::uint64_t begin = 0;
-  std::uint64_t end = 0;
-};
-
-Span memoryOf(const Argument& argument) {
-  if (const auto* memory = std::get_if<MemoryArgument>(&argument)) {
-    const auto begin = reinterpret_cast<std::uint64_t>(memory->base);
-    return {begin, begin + memory->sizeBytes};
-  }
-  const auto* image = std::get_if<ImageView>(&argument);
-  if (!image)
-    return {};
-  constexpr std::uint64_t widestPixelBytes = 16;
-  const std::uint64_t rowBytes = image->rowPitchBytes ? image->rowPitchBytes : image->width * widestPixelBytes;
-  return {image->address, image->address + (std::max(image->depth, image->layers) - 1) * image->slicePitchBytes +
-                              image->height * rowBytes};
-}
-
 /// Few classes, so that few variants are compiled. A short range gets narrow gangs, of which there are more to share
 /// out.
 std::uint64_t coarseSize(const NdRange& range, unsigned d) {
@@ -96,6 +77,20 @@ void describeArguments(const std::vector<Argument>& arguments, Specialization& f
 
 } // namespace
 
+Span memoryOf(const Argument& argument) {
+  if (const auto* memory = std::get_if<MemoryArgument>(&argument)) {
+    const auto begin = reinterpret_cast<std::uint64_t>(memory->base);
+    return {begin, begin + memory->sizeBytes};
+  }
+  const auto* image = std::get_if<ImageView>(&argument);
+  if (!image)
+    return {};
+  constexpr std::uint64_t widestPixelBytes = 16;
+  const std::uint64_t rowBytes = image->rowPitchBytes ? image->rowPitchBytes : image->width * widestPixelBytes;
+  return {image->address, image->address + (std::max(image->depth, image->layers) - 1) * image->slicePitchBytes +
+                              image->height * rowBytes};
+}
+
 Size3 chooseLocalSize(const Size3& global) {
   // Powers of two first: they fill gangs, and ranges of many sizes then share one compiled kernel.
   constexpr std::uint64_t preferredItems = 256;
@@ -133,6 +128,7 @@ void specialize(const Launch& launch, const RangePart& part, Specialization& fac
   facts.checks = report::enabledChecks();
   facts.plain = plain && std::string_view(plain) == "1";
   facts.forcedGang = gang;
+  facts.refutedClaims = 0;
   facts.dimensions = range.dimensions;
   facts.localSize = part.localSize;
   facts.enqueuedLocalSize = range.local;

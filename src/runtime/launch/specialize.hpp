@@ -15,6 +15,14 @@ struct RangePart {
 /// The part that has the smaller, last groups in the dimensions whose bits are set in `edges`. It may have no groups.
 RangePart rangePart(const NdRange& range, unsigned edges);
 
+struct Span {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+};
+
+/// The addresses of a buffer, an SVM block or an image. Empty for any other argument.
+Span memoryOf(const Argument& argument);
+
 /// Fills in the facts of `launch` that code may be specialised to, reusing the storage of `facts`.
 void specialize(const Launch& launch, const RangePart& part, compiler::Specialization& facts);
 

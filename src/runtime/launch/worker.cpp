@@ -42,7 +42,8 @@ public:
     block_ = std::calloc(1, pageBytes + usableBytes_ + 2 * slackBytes + sizeof(Worker));
     if (!block_)
       throw std::bad_alloc();
-    auto* usable = reinterpret_cast<std::byte*>(roundUp(reinterpret_cast<std::uint64_t>(block_), pageBytes) + slackBytes);
+    auto* usable =
+        reinterpret_cast<std::byte*>(roundUp(reinterpret_cast<std::uint64_t>(block_), pageBytes) + slackBytes);
     worker_ = new (usable + usableBytes_ + slackBytes) Worker;
     worker_->localMemory = usable;
     return *worker_;
@@ -104,12 +105,14 @@ Worker& Worker::prepare(const Dispatch& dispatch, std::span<const std::byte> fra
 }
 
 void Worker::run(std::uint64_t firstTile, std::uint64_t endTile) {
-  dispatch_->variant.loaded->entry()(reinterpret_cast<const compiler::LaunchFrame*>(frame_.data()), this, firstTile, endTile);
-  if (!output_.empty())
-    flushOutput();
+  dispatch_->variant.loaded->entry()(reinterpret_cast<const compiler::LaunchFrame*>(frame_.data()), this, firstTile,
+                                     endTile);
+  flushOutput();
 }
 
 void Worker::flushOutput() {
+  if (output_.empty())
+    return;
   std::fwrite(output_.data(), 1, output_.size(), stdout);
   std::fflush(stdout);
   output_.clear();
@@ -137,7 +140,8 @@ bool Worker::compareGangs(std::span<const GangState> gangs, std::uint64_t tile) 
 
 void Worker::recordDivergence(std::span<const GangState> gangs, std::uint64_t tile) {
   using Others = DivergentBarrier::Others;
-  const GangState& waiting = *std::ranges::find_if(gangs, [](const GangState& gang) { return gang.region != GangState::finished; });
+  const GangState& waiting =
+      *std::ranges::find_if(gangs, [](const GangState& gang) { return gang.region != GangState::finished; });
   DivergentBarrier& total = barriers_[waiting.site];
   // Tiles come in ascending order, so the first one described is the one to keep.
   if (total.count++ > 0)
@@ -162,12 +166,15 @@ void Worker::recordDivergence(std::span<const GangState> gangs, std::uint64_t ti
 }
 
 bool Worker::findObject(std::uint64_t address, std::uint64_t sizeBytes) const {
-  const auto holds = [&](const MemoryArgument& memory) { return contains(memory.base, memory.sizeBytes, address, sizeBytes); };
+  const auto holds = [&](const MemoryArgument& memory) {
+    return contains(memory.base, memory.sizeBytes, address, sizeBytes);
+  };
   for (const Argument& argument : dispatch_->launch.arguments)
     if (const auto* memory = std::get_if<MemoryArgument>(&argument); memory && holds(*memory))
       return true;
   const std::uint64_t ownBytes = privateMemory - localMemory + dispatch_->variant.code.privateBytes;
-  return contains(localMemory, ownBytes, address, sizeBytes) || std::ranges::any_of(dispatch_->launch.indirect, holds) ||
+  return contains(localMemory, ownBytes, address, sizeBytes) ||
+         std::ranges::any_of(dispatch_->launch.indirect, holds) ||
          contains(frame_.data(), frame_.size(), address, sizeBytes) ||
          contains(dispatch_->programData.data(), dispatch_->programData.size(), address, sizeBytes) ||
          dispatch_->variant.loaded->holds(address, sizeBytes);

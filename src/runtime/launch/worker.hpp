@@ -11,6 +11,9 @@ public:
   static Worker& prepare(const Dispatch& dispatch, std::span<const std::byte> frame, std::uint64_t localBytes);
 
   void run(std::uint64_t firstTile, std::uint64_t endTile);
+  void flushOutput();
+
+  using WorkerFrame::concurrency;
 
   bool sawFaults() const;
   void handOver(Faults& faults) const;
@@ -22,7 +25,6 @@ private:
   bool compareGangs(std::span<const compiler::GangState> gangs, std::uint64_t tile);
   void recordDivergence(std::span<const compiler::GangState> gangs, std::uint64_t tile);
   bool findObject(std::uint64_t address, std::uint64_t sizeBytes) const;
-  void flushOutput();
 
   const Dispatch* dispatch_ = nullptr;
   std::span<const std::byte> frame_;

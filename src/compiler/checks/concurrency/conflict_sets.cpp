@@ -1,0 +1,93 @@
+#include "compiler/checks/concurrency/conflict_sets.hpp"
+
+#include <llvm/ADT/IntEqClasses.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SmallPtrSet.h>
+#include <llvm/IR/CFG.h>
+
+using namespace llvm;
+
+namespace clarify::compiler {
+namespace {
+
+/// The kinds of access that meet in one pool.
+struct Company {
+  bool writes = false;
+  bool exposedAccess = false;
+  bool exposedWrite = false;
+
+  /// Not atomic with respect to all who can reach the memory.
+  static bool isExposed(const SharedAccess& access) {
+    return !access.atomic || access.scope < (access.isLocal() ? Scope::WorkGroup : Scope::Device);
+  }
+  void add(const SharedAccess& access) {
+    writes |= access.writes;
+    exposedAccess |= isExposed(access);
+    exposedWrite |= isExposed(access) && access.writes;
+  }
+  bool conflictsWith(const SharedAccess& access) const {
+    if (isExposed(access))
+      return writes;
+    return access.writes ? exposedAccess : exposedWrite;
+  }
+};
+
+/// Calls `visit` for what can run from `start` on until one of `ends`.
+void walkInterval(Instruction* start, const DenseSet<Instruction*>& ends, function_ref<void(Instruction*)> visit) {
+  SmallPtrSet<BasicBlock*, 16> entered;
+  for (SmallVector<Instruction*> pending{start}; !pending.empty();)
+    for (Instruction* next = pending.pop_back_val(); next && !ends.contains(next); next = next->getNextNode()) {
+      visit(next);
+      if (next->isTerminator())
+        for (BasicBlock* successor : successors(next))
+          if (entered.insert(successor).second)
+            pending.push_back(&successor->front());
+    }
+}
+
+} // namespace
+
+std::vector<ConflictSet> findConflictSets(Function& function, ArrayRef<SharedAccess> accesses,
+                                          ArrayRef<BarrierMark> barriers) {
+  IntEqClasses sets(accesses.size());
+  std::vector<bool> conflicts(accesses.size());
+  const auto meet = [&](ArrayRef<unsigned> members) {
+    DenseMap<Value*, Company> companies;
+    for (const unsigned member : members)
+      companies[accesses[member].pool].add(accesses[member]);
+    DenseMap<Value*, unsigned> leaders;
+    for (const unsigned member : members)
+      if (Value* pool = accesses[member].pool; companies[pool].conflictsWith(accesses[member])) {
+        conflicts[member] = true;
+        sets.join(leaders.try_emplace(pool, member).first->second, member);
+      }
+  };
+
+  SmallVector<unsigned> global;
+  DenseMap<Instruction*, SmallVector<unsigned, 2>> localAt;
+  for (const auto& [index, access] : enumerate(accesses))
+    access.isLocal() ? localAt[access.instruction].push_back(index) : global.push_back(index);
+  meet(global);
+
+  DenseSet<Instruction*> fences;
+  SmallVector<Instruction*> starts{&function.getEntryBlock().front()};
+  for (const BarrierMark& barrier : barriers)
+    if (!barrier.ofSubGroup && (barrier.flags & LocalFence)) {
+      fences.insert(barrier.place);
+      starts.push_back(barrier.place->getNextNode());
+    }
+  for (Instruction* start : starts) {
+    SmallVector<unsigned> members;
+    walkInterval(start, fences, [&](Instruction* instruction) { members.append(localAt.lookup(instruction)); });
+    meet(members);
+  }
+
+  MapVector<unsigned, ConflictSet> byLeader;
+  for (unsigned index = 0; index < accesses.size(); ++index)
+    if (conflicts[index])
+      byLeader[sets.findLeader(index)].push_back(index);
+  const auto found = make_second_range(byLeader);
+  return {found.begin(), found.end()};
+}
+
+} // namespace clarify::compiler

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "compiler/checks/concurrency/abi.hpp"
+
+#include <vector>
+
+namespace clarify::compiler {
+
+/// A buffer, image or variable that has shadow memory.
+struct SharedObject {
+  std::uint32_t object = 0; ///< In KernelCode::objects.
+  std::uint32_t pool = 0;   ///< Objects that overlap have the same pool, and share their cells.
+  std::uint32_t granuleBytes = 1;
+
+  bool operator==(const SharedObject&) const = default;
+};
+
+/// What a record's site stands for.
+struct ShadowedAccess {
+  std::uint32_t site = 0;   ///< In KernelCode::sites.
+  std::uint32_t object = 0; ///< In ConcurrencyPlan::objects.
+  std::uint32_t bytes = 0;
+  std::uint32_t barriersBefore = 0; ///< In the text of the kernel.
+  Scope scope = Scope::Device;      ///< Of an atomic operation.
+  bool updates = false;             ///< A store that also stands for the load before it, as in `x += 1`.
+  bool inCopy = false;              ///< Part of an asynchronous copy.
+  bool addressIsLoaded = false;     ///< The address depends on data in memory.
+
+  bool operator==(const ShadowedAccess&) const = default;
+};
+
+/// A number that is fixed for a launch.
+struct LaunchValue {
+  enum class Kind : std::uint8_t { Argument, GlobalSize, GlobalOffset, GroupCount };
+
+  Kind kind = Kind::Argument;
+  std::uint32_t index = 0; ///< Of the parameter or the dimension. A pointer stands for its offset in its object.
+
+  auto operator<=>(const LaunchValue&) const = default;
+};
+
+/// `factor`, times the `values`, times one variable.
+struct IndexTerm {
+  /// The variables: Primitive::Item and the group's id by dimension, then the iteration of each loop by its depth.
+  static constexpr unsigned firstItem = 0;
+  static constexpr unsigned firstGroup = 3;
+  static constexpr unsigned firstLoop = 6;
+  static constexpr unsigned none = 10;
+
+  std::uint32_t variable = none;
+  std::vector<LaunchValue> values;
+  std::int64_t factor = 1;
+
+  auto operator<=>(const IndexTerm&) const = default;
+};
+using IndexForm = std::vector<IndexTerm>;
+
+/// An access whose offset is affine in the ids and in the iterations of its loops.
+struct AffineAccess {
+  /// A condition that holds wherever the access runs. `limit` has no variables.
+  struct AtMost {
+    IndexForm value;
+    IndexForm limit;
+    bool operator==(const AtMost&) const = default;
+  };
+
+  std::uint32_t object = 0; ///< In KernelCode::objects.
+  std::uint64_t bytes = 0;
+  IndexForm offsetBytes;
+  std::vector<AtMost> conditions;
+
+  bool operator==(const AffineAccess&) const = default;
+};
+
+/// The assumption that no two work-items reach the same byte with these accesses, which therefore have no shadow. The
+/// runtime decides it before each launch, and asks for other code if it is not certain.
+using DisjointClaim = std::vector<AffineAccess>;
+
+/// What the runtime must know and provide for the checks of races, waits and asynchronous copies.
+struct ConcurrencyPlan {
+  static constexpr unsigned mostClaims = 64;
+
+  std::vector<DisjointClaim> claims;
+  std::vector<SharedObject> objects;
+  std::vector<ShadowedAccess> accesses;
+
+  bool usesFrame = false;
+  bool countsEpochs = false;
+  bool countsSubEpochs = false;
+  bool synchronizes = false; ///< It has both releases and acquires, and counts ticks.
+  bool waits = false;        ///< It must run on one thread, where a wait that is not over at once is never over.
+};
+
+} // namespace clarify::compiler

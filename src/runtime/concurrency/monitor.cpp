@@ -1,0 +1,166 @@
+#include "runtime/concurrency/monitor.hpp"
+
+#include "runtime/concurrency/race_finding.hpp"
+
+#include <csetjmp>
+#include <stdexcept>
+#include <utility>
+
+namespace clarify::runtime {
+
+/// One worker's frame. Nothing may throw through generated code, so a call that cannot go on jumps out of it.
+class Monitor::Share : public compiler::ConcurrencyFrame {
+public:
+  enum class Outcome : std::uint8_t { Finished, Stuck, OutOfMemory };
+
+  Share(Monitor& monitor, unsigned worker)
+      : ConcurrencyFrame{monitor.stamps_.layout()},
+        races(monitor.variant_->code, monitor.stamps_, monitor.shadow_, monitor.log_, worker), waits(monitor.stamps_),
+        copies(monitor.variant_->code, monitor.stamps_), log_(monitor.log_) {
+    cells = races.cells();
+    bind<&Share::onJudge>(judge);
+    bind<&Share::onSynchronize>(synchronize);
+    bind<&Share::onWait>(wait);
+    bind<&Share::onSignal>(signal);
+    bind<&Share::onStuck>(stuck);
+    bind<&Share::onStartCopy>(startCopy);
+    bind<&Share::onAwaitCopies>(awaitCopies);
+    bind<&Share::onLeaveCopies>(leaveCopies);
+    bind<&Share::onUseDuringCopy>(useDuringCopy);
+  }
+
+  Outcome run(const std::function<void()>& runTiles) {
+    if (setjmp(exit_) == 0)
+      runTiles();
+    return outcome_;
+  }
+
+  RaceJudge races;
+  WaitWatch waits;
+  CopyWatch copies;
+
+private:
+  template <auto Handler, class... Words> static void bind(void (*&slot)(ConcurrencyFrame*, Words...)) {
+    slot = [](ConcurrencyFrame* frame, Words... words) {
+      auto* self = static_cast<Share*>(frame);
+      try {
+        (self->*Handler)(words...);
+      } catch (const std::bad_alloc&) {
+        self->outcome_ = Outcome::OutOfMemory;
+      }
+      if (self->outcome_ != Outcome::Finished)
+        std::longjmp(self->exit_, 1);
+    };
+  }
+
+  void onJudge(Word cell, Word record, Word fenced, Word subFenced) {
+    races.judge(cell, record, {record & compiler::record::stampMask, fenced, subFenced});
+  }
+  void onSynchronize(Word what, Word address, Word stamp, Word fenced) {
+    log_.add(std::bit_cast<compiler::Synchronization>(what), address, stamp, fenced);
+  }
+  void onWait(Word site, Word address, Word stamp) { waits.wait(site, address, stamp); }
+  void onSignal(Word address, Word stamp) { waits.signal(address, stamp); }
+  void onStuck(Word site, Word stamp) {
+    waits.stuck(site, stamp);
+    outcome_ = Outcome::Stuck;
+  }
+  void onStartCopy(Word site, Word stamp, Word number, Word event, Word local, Word global, Word count,
+                   Word elementBytes, Word stride) {
+    copies.start({static_cast<std::uint32_t>(site),
+                  stamp,
+                  number,
+                  event,
+                  {local, count, elementBytes, elementBytes},
+                  {global, count, elementBytes, elementBytes * stride}});
+    pendingCopies = copies.pendingCount();
+  }
+  void onAwaitCopies(Word event) {
+    copies.await(event);
+    pendingCopies = copies.pendingCount();
+  }
+  void onLeaveCopies() { copies.leave(); }
+  void onUseDuringCopy(Word site, Word address, Word stamp, Word started) { copies.use(site, address, stamp, started); }
+
+  SyncLog& log_;
+  std::jmp_buf exit_{};
+  Outcome outcome_ = Outcome::Finished;
+};
+
+Monitor::Monitor(const Launch& launch, std::shared_ptr<const KernelVariant> variant)
+    : variant_(std::move(variant)), stamps_(launch.range, variant_->code), shadow_(launch, variant_->code, stamps_),
+      log_(stamps_) {}
+
+bool Monitor::suits(const compiler::KernelCode& code) const {
+  const compiler::KernelCode& own = variant_->code;
+  return code.concurrency.objects == own.concurrency.objects && code.concurrency.accesses == own.concurrency.accesses &&
+         code.sites.size() == own.sites.size();
+}
+
+/// Two threads that fault on one new page of shadow memory go on at the same instant, and can then miss each other's
+/// records. So the first thread has a short first launch to itself.
+void Monitor::giveHeadStart() {
+  constexpr std::chrono::milliseconds headStart(10);
+  if (variant_->nanosecondsPerTile.load(std::memory_order_relaxed) >= 0 || variant_->code.concurrency.objects.empty())
+    return;
+  std::unique_lock lock(mutex_);
+  finished_.wait_for(lock, headStart, [&] { return anyFinished_; });
+}
+
+void Monitor::watch(compiler::ConcurrencyFrame*& frame, const std::function<void()>& runTiles) {
+  const unsigned worker = workers_++;
+  if (worker > 0)
+    giveHeadStart();
+  Share share(*this, worker);
+  frame = &share;
+  const Share::Outcome outcome = share.run(runTiles);
+  frame = nullptr;
+  if (outcome == Share::Outcome::OutOfMemory)
+    throw std::bad_alloc();
+
+  const std::scoped_lock lock(mutex_);
+  anyFinished_ = true;
+  finished_.notify_all();
+  ended_ |= outcome == Share::Outcome::Stuck;
+  for (const auto& [sites, race] : share.races.races())
+    addRace(races_, sites, race);
+  for (const auto& [site, fault] : share.copies.faults())
+    addCopyFault(copyFaults_, site, fault);
+  for (const auto& [site, hang] : share.waits.hangs())
+    hangs_[site] = std::min(hangs_.try_emplace(site, hang).first->second, hang);
+}
+
+void Monitor::dropConsequences(const FaultContext& context, const Faults& faults) {
+  // Work-items that part at a barrier count epochs differently, and a lock that hangs guards nothing.
+  if (!faults.barriers.empty())
+    copyFaults_.clear();
+  if (!faults.barriers.empty() || !hangs_.empty())
+    races_.clear();
+
+  // A refused load gives all work-items the same index.
+  const bool refusedLoad = std::ranges::any_of(faults.tests, [&](const auto& test) {
+    const compiler::Site& site = context.site(test.first);
+    return site.kind <= compiler::Site::Kind::WildPointer && !site.writes;
+  });
+  std::erase_if(races_, [&](const auto& race) {
+    return std::ranges::any_of(std::array{race.first.write, race.first.other}, [&](std::uint32_t index) {
+      const compiler::ShadowedAccess& access = variant_->code.concurrency.accesses[index];
+      return (access.inCopy && !copyFaults_.empty()) || (access.addressIsLoaded && refusedLoad);
+    });
+  });
+}
+
+void Monitor::report(const FaultContext& context, const Faults& faults) {
+  workers_ = 0;
+  dropConsequences(context, faults);
+  for (const auto& [site, fault] : std::exchange(copyFaults_, {}))
+    context.submit(describeCopyFault(context, stamps_, site, fault));
+  for (report::Finding& finding : describeRaces(context, stamps_, std::exchange(races_, {})))
+    context.submit(std::move(finding));
+  for (const auto& [site, hang] : std::exchange(hangs_, {}))
+    context.submit(describeHang(context, stamps_, site, hang));
+  if (ended_)
+    throw std::runtime_error("kernel `" + context.kernel().name + "` was ended because it hangs");
+}
+
+} // namespace clarify::runtime

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "runtime/concurrency/stamps.hpp"
+
+namespace clarify::runtime {
+
+/// The shadow memory of one launch. Each cell has room for more records elsewhere, in pages that only come to exist
+/// where several work-items share a granule. The memory passes from launch to launch as it is, since old stamps are
+/// lower than new ones.
+class Shadow {
+public:
+  static constexpr unsigned spareRecords = 3;
+
+  /// Numbers the units of `stamps`. Throws std::bad_alloc.
+  Shadow(const Launch& launch, const compiler::KernelCode& code, Stamps& stamps);
+  Shadow(const Shadow&) = delete;
+  Shadow& operator=(const Shadow&) = delete;
+  ~Shadow();
+
+  /// The first cell of each SharedObject, for the `worker`th thread, which has its own for local memory.
+  std::vector<std::uint64_t*> cells(unsigned worker) const;
+  std::uint64_t* spares(const std::uint64_t* cell) const;
+
+private:
+  class Arena;
+  struct Place {
+    std::uint64_t firstCell;
+    bool isLocal;
+  };
+
+  std::vector<Place> places_;
+  std::uint64_t globalCells_ = 0;
+  std::uint64_t localCells_ = 0;
+  std::unique_ptr<Arena> arena_;
+};
+
+} // namespace clarify::runtime

@@ -1,0 +1,76 @@
+"""Races, hangs and asynchronous copies, in pairs: a faulty kernel, and its nearest correct twin.
+
+The two differ in `PICK(faulty, correct)` and `#ifdef FIXED`.
+The first lines of a kernel say what must come of it:
+
+    // expect: CHECK, words of the finding      one finding, which quotes exactly the lines that say FAULT
+    // range: GLOBAL LOCAL                      as 256x1 64x1, which is the default
+    // options: ...                             for the build; see launch.c
+    // n: ...                                   the last argument, for one launch each; 64 by default
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from support.command import Workspace, fault_lines
+
+HERE = Path(__file__).parent
+KERNELS = sorted(HERE.glob("kernels/*.cl"))
+PATHS = {"proved": {}, "plain": {"CLARIFY_PLAIN": "1"}}
+
+
+@pytest.fixture(scope="module")
+def launcher(tmp_path_factory):
+    return Workspace(tmp_path_factory.mktemp("launcher")).compile(HERE / "launch.c")
+
+
+def header(source, name, default=""):
+    found = re.search(rf"^// {name}: (.*)", source.read_text(), re.M)
+    return found[1] if found else default
+
+
+def launch(workspace, launcher, source, *flags, fixed=False, env=None):
+    sizes = re.split("[ x]", header(source, "range", "256x1 64x1"))
+    twin = "-DFIXED -DPICK(faulty,correct)=correct" if fixed else "-DPICK(faulty,correct)=faulty"
+    options = f"-cl-std=CL3.0 {header(source, 'options')} {twin}"
+    return workspace.clarify(*flags, launcher, source, options, *sizes, *header(source, "n", "64").split(), env=env)
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("source", KERNELS, ids=lambda source: source.stem)
+def test_the_fault_is_found_once(workspace, launcher, source, path):
+    check, words = header(source, "expect").split(", ", 1)
+    run = launch(workspace, launcher, source, env=PATHS[path])
+    assert [finding["check"] for finding in run.faults] == [check], run.stderr
+    places = run.faults[0]["locations"]
+    lines = {place["line"] for place in places if place["file"] == "<program 1>" and place["role"] != "called"}
+    assert lines == fault_lines(source), run.stderr
+    assert words in " ".join(run.stderr.split())
+    assert ("failed" in run.stdout) == ("the launch was ended" in run.stderr)
+
+
+@pytest.mark.parametrize("path", PATHS)
+@pytest.mark.parametrize("source", KERNELS, ids=lambda source: source.stem)
+def test_the_twin_is_silent(workspace, launcher, source, path):
+    run = launch(workspace, launcher, source, fixed=True, env=PATHS[path])
+    run.assert_clean()
+    assert set(run.stdout.split()) == {"complete"}
+
+
+def test_the_same_value_is_a_note(workspace, launcher):
+    run = launch(workspace, launcher, HERE / "kernels/flag_values_differ.cl", fixed=True)
+    assert [finding["severity"] for finding in run.findings("data-race")] == ["note"]
+
+
+def test_a_race_names_both_work_items(workspace, launcher):
+    run = launch(workspace, launcher, HERE / "kernels/one_pair_between_groups.cl")
+    assert "written by work-item (5,0,0) of group (0,0,0)" in run.stderr
+    assert "read by work-item (8,0,0) of group (3,0,0)" in run.stderr
+    assert "element 7 of `a`" in run.stderr
+
+
+def test_races_are_found_without_the_bounds_check(workspace, launcher):
+    run = launch(workspace, launcher, HERE / "kernels/one_pair_between_groups.cl", "--checks", "data-race")
+    assert [finding["check"] for finding in run.faults] == ["data-race"]
