@@ -14,16 +14,10 @@ from pathlib import Path
 
 import pytest
 
-from support.command import Workspace, fault_lines
+from support.command import fault_lines
 
 HERE = Path(__file__).parent
 KERNELS = sorted(HERE.glob("kernels/*.cl"))
-PATHS = {"proved": {}, "plain": {"CLARIFY_PLAIN": "1"}}
-
-
-@pytest.fixture(scope="module")
-def launcher(tmp_path_factory):
-    return Workspace(tmp_path_factory.mktemp("launcher")).compile(HERE / "launch.c")
 
 
 def header(source, name, default=""):
@@ -38,11 +32,10 @@ def launch(workspace, launcher, source, *flags, fixed=False, env=None):
     return workspace.clarify(*flags, launcher, source, options, *sizes, *header(source, "n", "64").split(), env=env)
 
 
-@pytest.mark.parametrize("path", PATHS)
 @pytest.mark.parametrize("source", KERNELS, ids=lambda source: source.stem)
 def test_the_fault_is_found_once(workspace, launcher, source, path):
     check, words = header(source, "expect").split(", ", 1)
-    run = launch(workspace, launcher, source, env=PATHS[path])
+    run = launch(workspace, launcher, source, env=path)
     assert [finding["check"] for finding in run.faults] == [check], run.stderr
     places = run.faults[0]["locations"]
     lines = {place["line"] for place in places if place["file"] == "<program 1>" and place["role"] != "called"}
@@ -51,10 +44,9 @@ def test_the_fault_is_found_once(workspace, launcher, source, path):
     assert ("failed" in run.stdout) == ("the launch was ended" in run.stderr)
 
 
-@pytest.mark.parametrize("path", PATHS)
 @pytest.mark.parametrize("source", KERNELS, ids=lambda source: source.stem)
 def test_the_twin_is_silent(workspace, launcher, source, path):
-    run = launch(workspace, launcher, source, fixed=True, env=PATHS[path])
+    run = launch(workspace, launcher, source, fixed=True, env=path)
     run.assert_clean()
     assert set(run.stdout.split()) == {"complete"}
 

@@ -66,9 +66,9 @@ void Executable::State::run(const Launch& launch) {
     const Faults faults = dispatch.run();
     if (!faults.tests.empty() || !faults.barriers.empty())
       reportFaults({dispatch, *module, number}, faults);
-    reportUninitialized({dispatch, *module, number}, faults);
     if (monitor)
       monitor->report({dispatch, *module, number}, faults);
+    reportUninitialized({dispatch, *module, number}, faults);
     if (isWholeRange || !variant->code.dependsOnLocalSize)
       break;
   }
