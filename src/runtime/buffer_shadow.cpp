@@ -11,6 +11,7 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 namespace clarify::runtime {
 namespace {
@@ -19,6 +20,7 @@ namespace shadow = compiler::shadow;
 
 /// From this size on the system gives zeros that take no memory.
 constexpr std::size_t leastMappedBytes = 256 << 10;
+constexpr std::size_t mostIslands = 4096;
 constexpr int neverWritten = shadow::originBits;
 constexpr int unsetResult = shadow::originBits | shadow::storedBit | shadow::resultBit;
 
@@ -76,6 +78,8 @@ void BufferShadow::materialize() {
     madvise(block, allocatedBytes, MADV_HUGEPAGE);
   bytes_ = static_cast<std::byte*>(block);
   std::memset(bytes_ + filledBytes_, neverWritten, sizeBytes_ - filledBytes_);
+  for (const auto& [start, end] : std::exchange(islands_, {}))
+    std::memset(bytes_ + start, 0, end - start);
 }
 
 void BufferShadow::clear() {
@@ -86,6 +90,7 @@ void BufferShadow::clear() {
       madvise(bytes_, sizeBytes_, MADV_DONTNEED);
   }
   filledBytes_ = sizeBytes_;
+  islands_.clear();
   lastStore_.reset();
 }
 
@@ -95,10 +100,14 @@ void BufferShadow::markWritten(const std::byte* start, std::size_t sizeBytes) {
   const std::scoped_lock lock(mutex_);
   untouched_ = false;
   const std::size_t offset = start - data_;
-  if (offset > filledBytes_)
-    materialize();
-  else
+  if (offset <= filledBytes_)
     filledBytes_ = std::max(filledBytes_, offset + sizeBytes);
+  else if (!bytes_)
+    islands_[offset] = std::max(islands_[offset], offset + sizeBytes);
+  for (; !islands_.empty() && islands_.begin()->first <= filledBytes_; islands_.erase(islands_.begin()))
+    filledBytes_ = std::max(filledBytes_, islands_.begin()->second);
+  if (islands_.size() > mostIslands)
+    materialize();
   if (filledBytes_ == sizeBytes_)
     clear();
   else if (bytes_)

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -28,7 +29,7 @@ struct UnsetStore {
 };
 
 /// Which bytes of a buffer and its sub-buffers are initialised: see compiler/shadow_byte.hpp. It takes memory only
-/// while some are not, and then only once a kernel or a scattered transfer needs it. Thread-safe.
+/// while some are not, and then only once a kernel or many scattered transfers need it. Thread-safe.
 class BufferShadow {
 public:
   BufferShadow(const std::byte* data, std::size_t sizeBytes, bool isFilled);
@@ -69,8 +70,9 @@ private:
   std::size_t sizeBytes_;
   mutable std::mutex mutex_;
   std::byte* bytes_ = nullptr;
-  /// These first bytes are initialised. Without `bytes_`, no others are.
+  /// These first bytes are initialised. Without `bytes_`, no others are but the islands.
   std::size_t filledBytes_;
+  std::map<std::size_t, std::size_t> islands_; ///< The end of each, by its start.
   std::atomic<std::uint32_t> flag_;
   std::atomic<bool> abandoned_ = false;
   std::atomic<bool> untouched_;
