@@ -13,6 +13,7 @@
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
@@ -80,6 +81,7 @@ private:
                                                                                 : "llvm.loop.unroll.disable");
     }
     passes.run(*kernel.function, "loop(loop-unroll-full),instsimplify");
+    removeUnreachableBlocks(*kernel.function);
 
     accesses.clear();
     origins.clear();
