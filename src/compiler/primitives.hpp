@@ -25,7 +25,8 @@ enum class Primitive : std::uint8_t {
   /// `ptr (ptr address, i1 allowed)`: the address, except that unless allowed, a load gives 0 and a store is dropped.
   Guard,
   ImageData, ///< `ptr (ptr image)`
-  /// `ptr (i32 parameter, i32 field)`: what that field of the parameter's PointerSlot points to, which is a check's own.
+  /// `ptr (i32 parameter, i32 field)`: what that field of the parameter's PointerSlot points to, which is a check's
+  /// own.
   ShadowData,
   Unset, ///< `T ()`: the value of a variable that has not been set.
 };

@@ -43,9 +43,9 @@ struct ParameterFacts {
   /// Of a buffer. One that the kernel only writes counts as complete.
   enum class Contents : std::uint8_t { NotFollowed, Complete, Partial };
   Contents contents = Contents::NotFollowed;
-  bool readOnly = false;  ///< Set only if the kernel may write it.
-  bool writeOnly = false; ///< Set only if the kernel may read it.
-  bool hasMarks = false;  ///< It overlaps another parameter, where `restrict` may be broken.
+  bool readOnly = false;               ///< Set only if the kernel may write it.
+  bool writeOnly = false;              ///< Set only if the kernel may read it.
+  bool hasMarks = false;               ///< It overlaps another parameter, where `restrict` may be broken.
   std::uint16_t localBytesPerItem = 0; ///< A local argument's size, shared out and rounded up. 0 if not known.
 
   bool operator==(const ParameterFacts&) const = default;

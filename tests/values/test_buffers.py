@@ -21,7 +21,8 @@ def test_the_element_that_was_left_out_is_found(built, way, size):
     workspace, faulty, fixed = built
     run = workspace.clarify(faulty, way, size)
     count = 2 if way == "rectangle" else 1
-    assert [(f["check"], f["severity"], f["count"]) for f in run.faults] == [("uninitialized", "error", count)], run.stderr
+    found = [(finding["check"], finding["severity"], finding["count"]) for finding in run.faults]
+    assert found == [("uninitialized", "error", count)], run.stderr
     assert run.verdict == "host"
     places = run.faults[0]["locations"]
     assert places[0]["line"] in fault_lines(SOURCE.with_suffix(".cl"))
