@@ -9,7 +9,7 @@ inline constexpr std::uint64_t maxWorkGroupSize = 1024;
 inline constexpr std::uint64_t subGroupSize = 32;
 inline constexpr std::uint64_t localMemoryBytes = 256 << 10;
 inline constexpr std::uint64_t privateMemoryBytes = 16 << 20; ///< For each work-item.
-inline constexpr std::uint64_t stackBytes = 3 << 20;         ///< For the values that a kernel spills.
+inline constexpr std::uint64_t stackBytes = 3 << 20;          ///< For the values that a kernel spills.
 inline constexpr std::uint64_t baseAlignmentBytes = 128;      ///< `long16`, the largest built-in type.
 
 } // namespace clarify::limits

@@ -17,8 +17,8 @@ enum class Input : std::uint8_t {
   LocalMemory,
   PrivateMemory, ///< The gang's own.
   Tile,
-  Gang,  ///< Its index in the tile.
-  Group, ///< Three ids.
+  Gang,                  ///< Its index in the tile.
+  Group,                 ///< Three ids.
   FirstItem = Group + 3, ///< Three ids: Primitive::Item of the gang's first lane.
   Parameters = FirstItem + 3,
 };

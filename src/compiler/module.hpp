@@ -27,9 +27,9 @@ struct Parameter {
 struct KernelInfo {
   std::string name;
   std::vector<Parameter> parameters;
-  std::string attributes;                          ///< `CL_KERNEL_ATTRIBUTES`
+  std::string attributes;                           ///< `CL_KERNEL_ATTRIBUTES`
   std::array<std::uint64_t, 3> requiredLocalSize{}; ///< Zeros if there is none.
-  std::uint64_t localBytes = 0;                    ///< Of the `local` variables that it and its callees declare.
+  std::uint64_t localBytes = 0;                     ///< Of the `local` variables that it and its callees declare.
   std::uint64_t privateBytes = 0;
   bool uniformGroupsOnly = true; ///< The local size must divide the global size.
 };

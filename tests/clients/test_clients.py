@@ -1,4 +1,4 @@
-"""Unmodified programs from Debian give right results under the command, and no finding."""
+"""Unmodified programs from Debian give right results under the command, and no false finding."""
 
 import re
 from pathlib import Path
@@ -29,7 +29,7 @@ def test_clinfo_gets_an_answer_to_every_query(workspace):
 def test_pyopencl(workspace, checks):
     script = Path(__file__).with_name("pyopencl_algorithms.py")
     run = workspace.clarify("--checks", checks, "/usr/bin/python3", script, timeout=400)
-    assert (run.status, run.stdout) == (66 if checks == "all" else 0, "right on Clarify\n"), run.stderr
+    assert (run.status, run.stdout) == (0, "right on Clarify\n"), run.stderr
     # The second level of a scan is given one buffer for its input and for its `restrict` output.
     # The first reads an interval's total from global memory after a barrier that fences only local memory.
     found = {(finding["check"], finding["kernel"].rpartition("_")[2]) for finding in run.faults}

@@ -198,9 +198,9 @@ bool resolveBoundsTests(Kernel& kernel) {
       value = offsets.of(pointer);
     }
     Value* size = sizes.of(root ? root : pointer);
-    Value* room = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat,
-                                                builder.CreateAdd(size, builder.getInt64(site.scaleBytes)),
-                                                builder.getInt64(site.offsetBytes + site.accessBytes));
+    Value* room =
+        builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, builder.CreateAdd(size, builder.getInt64(site.scaleBytes)),
+                                      builder.getInt64(site.offsetBytes + site.accessBytes));
     replaceAndErase(pending, test(builder, pending->getArgOperand(0), value,
                                   builder.CreateUDiv(room, builder.getInt64(site.scaleBytes)),
                                   indices.of(root ? root : pointer)));

@@ -24,8 +24,8 @@ void recordFailure(IRBuilderBase& builder, std::uint64_t site, Value* lanes, Val
   Value* count = load(builder.getInt64Ty(), counts, site * 8);
   store(builder.CreateAdd(count, builder.CreateUnaryIntrinsic(Intrinsic::ctpop, lanes)), counts, site * 8);
 
-  Value* offset = builder.CreateSelect(builder.CreateIsNull(count), builder.getInt64((site + 1) * sizeof(FailureRecord)),
-                                       builder.getInt64(0));
+  Value* offset = builder.CreateSelect(builder.CreateIsNull(count),
+                                       builder.getInt64((site + 1) * sizeof(FailureRecord)), builder.getInt64(0));
   Value* record =
       builder.CreatePtrAdd(load(builder.getPtrTy(), input(Input::Worker), offsetof(WorkerFrame, failures)), offset);
   store(input(Input::Tile), record, offsetof(FailureRecord, tile));

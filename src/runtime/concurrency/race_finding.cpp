@@ -50,6 +50,11 @@ struct Side {
   const compiler::Parameter* parameter;
 };
 
+/// Whether the two accesses are in one group, with a barrier between them.
+bool lacksOnlyAFence(const Stamps& stamps, std::uint64_t a, std::uint64_t b) {
+  return stamps.distance(a, b) != Scope::Device && stamps.epochStart(a ^ b) % stamps.layout().unitStep != 0;
+}
+
 std::string advise(const Stamps& stamps, const Side& write, const Side& other) {
   const Scope apart = stamps.distance(write.record, other.record);
   if (write.isAtomic() && other.isAtomic())
@@ -63,7 +68,7 @@ std::string advise(const Stamps& stamps, const Side& write, const Side& other) {
   if (apart == Scope::Device)
     return "the two are in different groups, which no barrier can order: use two launches or two buffers, make both "
            "accesses atomic, or hand the data over with a release and an acquire at memory_scope_device";
-  if (stamps.epochStart(write.record ^ other.record) % stamps.layout().unitStep != 0)
+  if (lacksOnlyAFence(stamps, write.record, other.record))
     return fmt::format("a barrier lies between the two, but its flags lack {}", write.fence());
   const auto [first, second] = std::minmax(write.site.place.line, other.site.place.line);
   const std::string where = write.access.barriersBefore != other.access.barriersBefore
@@ -138,6 +143,13 @@ std::vector<report::Finding> describeRaces(const FaultContext& context, const St
         return (cause->first.sameValue || !other.first.sameValue || other.first.write == member->first.write) &&
                haveOneCause(context, stamps, member->second, other.second);
       });
+
+    // The barrier still puts the accesses in order, and only a device that holds stores back shows any effect.
+    const auto isOrdered = [&](const auto& race) {
+      return lacksOnlyAFence(stamps, race.second.write, race.second.other);
+    };
+    if (std::all_of(cause, end, isOrdered))
+      finding.severity = std::min(finding.severity, report::Severity::Warning);
 
     std::size_t related = 0;
     for (; cause != end; ++cause)
