@@ -150,6 +150,10 @@ void Monitor::dropConsequences(const FaultContext& context, const Faults& faults
   });
 }
 
+bool Monitor::sawRace() const {
+  return std::ranges::any_of(races_, [](const auto& race) { return !race.first.sameValue; });
+}
+
 void Monitor::report(const FaultContext& context, const Faults& faults) {
   workers_ = 0;
   dropConsequences(context, faults);

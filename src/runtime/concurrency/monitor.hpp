@@ -25,6 +25,8 @@ public:
   /// Submits and forgets what a dispatch has shown, except what only follows from its other `faults`. Throws
   /// std::runtime_error if the launch was ended.
   void report(const FaultContext& context, const Faults& faults);
+  /// Whether there is a race to report, other than stores of one value.
+  bool sawRace() const;
 
 private:
   class Share;

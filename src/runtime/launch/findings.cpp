@@ -1,6 +1,7 @@
 #include "runtime/launch/findings.hpp"
 
 #include "report/reporter.hpp"
+#include "runtime/concurrency/monitor.hpp"
 
 #include <fmt/core.h>
 
@@ -145,8 +146,11 @@ std::string describe(const WorkItem& item) {
 }
 
 void reportFaults(const FaultContext& context, const Faults& faults) {
+  // A race feeds the kernel wrong values, so their overflowing says nothing new.
+  const bool raced = context.dispatch.monitor && context.dispatch.monitor->sawRace();
   for (report::Finding& finding : describeTests(context, faults))
-    context.submit(std::move(finding));
+    if (!raced || finding.check != Check::UndefinedArithmetic || finding.severity == report::Severity::Error)
+      context.submit(std::move(finding));
   for (const auto& [site, barrier] : faults.barriers)
     context.submit(describeDivergence(context, context.site(site), barrier));
 }
