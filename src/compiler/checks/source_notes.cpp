@@ -46,7 +46,10 @@ StringRef symbolOf(unsigned opcode) {
 /// Whether an access reads an element of an array variable as another type: `*(local float4*)&tile[i]`. Clang then
 /// claims only the alignment that it knows the element to have, as it does for a packed member.
 bool castsElement(const Access& access) {
-  auto* element = dyn_cast<GetElementPtrInst>(access.pointer->get()->stripPointerCasts());
+  // Not stripPointerCasts, which would also look through the zero offset of `vload4(0, &tile[i])`.
+  Value* pointer = *access.pointer;
+  auto* conversion = dyn_cast<AddrSpaceCastInst>(pointer);
+  auto* element = dyn_cast<GetElementPtrInst>(conversion ? conversion->getPointerOperand() : pointer);
   if (!element || !(element->getName().starts_with("arrayidx") || element->getName().starts_with("add.ptr")))
     return false;
   return element->getResultElementType()->isSingleValueType() && element->getResultElementType() != access.type &&

@@ -23,3 +23,9 @@ typedef struct __attribute__((packed)) {
 kernel void packed_and_vloadn(global Packed* in, global int* out) {
   out[ID] = in[ID].value ^ vload4(0, (global int*)in + ID).y;
 }
+
+kernel void vloadn_in_a_private_array(global int* out, int zero) {
+  int values[7] = {1, 2, 3, 4, 5, 6, 7};
+  vstore2((int2)(8, 9), 0, values + zero + 3);
+  out[ID] = vload4(0, values + 1).y + vload2(0, &values[zero + 3]).x;
+}
