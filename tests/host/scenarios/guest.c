@@ -61,7 +61,11 @@ CORRECT(has_its_own_urgent_handler) {
 }
 
 CORRECT(closes_every_descriptor) {
-  cl_mem values = start_work();
+  cl_mem values = lent();
+  CHECK(launch("increment", values, NULL));
+  /* No driver can load or cache a kernel while its files are being closed. */
+  CHECK(clFinish(env.queue));
+  CHECK(download(values, CL_FALSE, malloc(bytes)));
   closefrom(3);
   int files[8];
   for (int i = 0; i < 8; i++) files[i] = open("/dev/null", O_WRONLY);
