@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -11,6 +12,10 @@ namespace clarify::capture {
 
 /// Contents are cut into chunks of this size; only the last may be shorter.
 inline constexpr std::size_t chunkBytes = std::size_t{128} << 10;
+
+inline std::span<const std::byte> chunkAt(std::span<const std::byte> bytes, std::size_t offset) {
+  return bytes.subspan(offset, std::min(chunkBytes, bytes.size() - offset));
+}
 
 /// XXH3, 128 bits.
 struct Hash {

@@ -34,6 +34,12 @@ std::optional<Rows> destinationRowsOf(const Transfer& transfer, Ends ends);
 /// Whichever end is the host's. `Begin::host` and `End::host` hold the `span()` bytes from its `start`.
 std::optional<Rows> hostRowsOf(const Transfer& transfer, Ends ends);
 
+/// Whether it has the ends that its kind needs, each with rows, and a fill has a pattern that fits.
+bool isWellFormed(const Transfer& transfer, Ends ends);
+
+/// From the image's first byte to its last. Nothing for an image that cannot exist.
+std::optional<std::uint64_t> spanOf(const Image& image);
+
 /// A `Map` with the pitches that it returned.
 Transfer withMappedPitches(Transfer map, const End& end);
 

@@ -1,16 +1,11 @@
 #pragma once
 
+#include "capture/format_error.hpp"
 #include "capture/records.hpp"
 
 #include <filesystem>
-#include <stdexcept>
 
 namespace clarify::capture {
-
-/// The input is no capture, is damaged, is past a limit, or needs a later release. `what()` is a sentence for the user.
-struct FormatError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 /// Reads records in order, keeping only the objects and bytes that later ones may name.
 ///

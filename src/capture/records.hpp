@@ -5,7 +5,6 @@
 #include "report/finding.hpp"
 
 #include <array>
-#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -25,10 +24,10 @@ struct Device {
   std::string platformVersion;
   std::string name;
   std::string driverVersion;
-  std::map<std::uint32_t, std::string> info; ///< The bytes that `clGetDeviceInfo` gave for each name that it knows.
+  std::string description; ///< As `devices::toJson` gives it.
 };
 
-/// A host call stack. A live stream has only `stack`, and a file only `places`.
+/// A host call stack. The recorder gives only `stack`, and a file has only `places`.
 struct Site {
   Id id = 0;
   report::CallStack stack;
@@ -37,7 +36,7 @@ struct Site {
 
 struct Header {
   std::string name; ///< As the `#include` spells it. Two headers in different folders can have one name.
-  std::string path; ///< Where it was found; empty if it was given to `clCompileProgram`.
+  std::string path; ///< Where it was found, absolute; empty if it was given to `clCompileProgram`.
   std::string text;
 };
 
@@ -154,7 +153,8 @@ struct Begin {
   /// The host's end of a transfer, from the first byte that it should touch to the last (`hostRowsOf` in layout.hpp).
   /// Empty before a `Map`. Other threads are free to change the gaps between rows.
   Contents host;
-  bool awaitsAnswer = false; ///< Only in a live stream: the program stands still until `Reader::answer`.
+  bool afterHostError = false; ///< The host checks have found an error in its process, up to and with this command.
+  bool awaitsAnswer = false;   ///< Only in a live stream: the program stands still until `Reader::answer`.
 };
 
 /// The end of a command. A `Begin` that has none is the command that the process died or hung in.
