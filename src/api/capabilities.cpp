@@ -3,6 +3,7 @@
 #include "api/call.hpp"
 #include "compiler/language_support.hpp"
 
+#include <cstdio>
 #include <cstdlib>
 #include <span>
 
@@ -24,11 +25,30 @@ std::vector<cl_name_version> convert(std::initializer_list<std::span<const langu
   return result;
 }
 
+bool answersForAnyType() {
+  static const char* const setting = std::getenv("CLARIFY_ANY_DEVICE_TYPE");
+  static const bool answers = setting && std::string_view(setting) == "1";
+  return answers;
+}
+
+cl_device_type readDeviceType() {
+  const char* setting = std::getenv("CLARIFY_DEVICE_TYPE");
+  const std::string_view name = setting ? setting : "";
+  if (name == "cpu")
+    return CL_DEVICE_TYPE_CPU;
+  if (name == "gpu")
+    return CL_DEVICE_TYPE_GPU;
+  if (name == "accelerator")
+    return CL_DEVICE_TYPE_ACCELERATOR;
+  if (!name.empty())
+    std::fputs("clarify: CLARIFY_DEVICE_TYPE is ignored, since it is not cpu, gpu or accelerator\n", stderr);
+  return answersForAnyType() ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+}
+
 } // namespace
 
 cl_device_type deviceType() {
-  static const char* const setting = std::getenv("CLARIFY_ANY_DEVICE_TYPE");
-  static const cl_device_type type = setting && std::string_view(setting) == "1" ? processorTypes : CL_DEVICE_TYPE_CPU;
+  static const cl_device_type type = readDeviceType();
   return type;
 }
 
@@ -38,9 +58,10 @@ void requireDeviceOfType(cl_device_type requested) {
   bool isAll = (requested & CL_DEVICE_TYPE_ALL) == CL_DEVICE_TYPE_ALL;
   require(isAll || (requested != 0 && !(requested & ~known)), CL_INVALID_DEVICE_TYPE,
           "device_type {:#x} is not a combination of CL_DEVICE_TYPE_* values", requested);
-  if (!(requested & (deviceType() | CL_DEVICE_TYPE_DEFAULT)))
-    throw ApiError{CL_DEVICE_NOT_FOUND, fmt::format("no device has device_type {:#x}: Clarify's is a CPU", requested),
-                   requested & processorTypes ? "set CLARIFY_ANY_DEVICE_TYPE=1 to have it answer for a GPU too" : ""};
+  if (!(requested & ((answersForAnyType() ? processorTypes : deviceType()) | CL_DEVICE_TYPE_DEFAULT)))
+    throw ApiError{CL_DEVICE_NOT_FOUND,
+                   fmt::format("no device has device_type {:#x}: Clarify's has {:#x}", requested, deviceType()),
+                   requested & processorTypes ? "set CLARIFY_ANY_DEVICE_TYPE=1 to have it answer for any type" : ""};
 }
 
 std::vector<cl_name_version> extensions() { return convert({apiExtensions, language::extensions}); }

@@ -21,7 +21,8 @@ inline constexpr std::size_t maxImage3dPixels = 2048;
 inline constexpr std::size_t maxImageLayers = 2048;
 inline constexpr std::size_t maxImageBufferPixels = 1 << 27;
 
-/// The CPU. With `CLARIFY_ANY_DEVICE_TYPE=1` it is a GPU and an accelerator too, since many programs take nothing else.
+/// One type, as the specification demands: what `CLARIFY_DEVICE_TYPE` names, or else a CPU. With
+/// `CLARIFY_ANY_DEVICE_TYPE=1` it is a GPU instead, since many programs take nothing else, and any type selects it.
 cl_device_type deviceType();
 /// Fails unless `requested` is valid and selects the device.
 void requireDeviceOfType(cl_device_type requested);

@@ -70,6 +70,14 @@ def test_device_is_a_gpu_on_request(workspace, setting, answer):
     assert re.search(rf"CL_DEVICE_TYPE_GPU\) +{answer}", output(workspace, "clinfo", CLARIFY_ANY_DEVICE_TYPE=setting))
 
 
+@pytest.mark.parametrize("any_type, named, reported", [
+    ("0", "", "CPU"), ("1", "", "GPU"), ("1", "cpu", "CPU"), ("0", "accelerator", "Accelerator")])
+def test_device_has_one_type(workspace, any_type, named, reported):
+    text = output(workspace, "clinfo", CLARIFY_ANY_DEVICE_TYPE=any_type, CLARIFY_DEVICE_TYPE=named)
+    assert re.search(rf"Device Type +{reported}\n", text)
+    assert re.search(rf"CL_DEVICE_TYPE_{reported.upper()}\) +Success", text)
+
+
 def test_one_core_is_respected_and_enough(workspace, program):
     pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
     assert re.search(r"Max compute units +1\n", output(workspace, *pin, "clinfo"))
