@@ -16,6 +16,24 @@ static bool isSigned(uint type) {
 
 static bool isSrgb(uint order) { return order == CLK_sRGBA || order == CLK_sBGRA; }
 
+/* Of red, green and blue in a packed pixel, which has them from its top bits down. Zeros for other types. */
+static uint4 packedBits(uint type) {
+  switch (type) {
+  case CLK_UNORM_SHORT_565: return (uint4)(5, 6, 5, 0);
+  case CLK_UNORM_SHORT_555: return (uint4)(5, 5, 5, 0);
+  case CLK_UNORM_INT_101010: return (uint4)(10, 10, 10, 0);
+  default: return 0;
+  }
+}
+
+static bool isPacked(uint type) { return packedBits(type).x != 0; }
+
+static uint4 packedShifts(uint type) {
+  const uint4 bits = packedBits(type);
+  return (uint4)(bits.y + bits.z, bits.z, 0, 0);
+}
+
+/* A packed pixel counts as one channel. */
 static uint channelBits(uint type) {
   switch (type) {
   case CLK_SNORM_INT8:
@@ -24,16 +42,20 @@ static uint channelBits(uint type) {
   case CLK_UNSIGNED_INT8: return 8;
   case CLK_SIGNED_INT32:
   case CLK_UNSIGNED_INT32:
+  case CLK_UNORM_INT_101010:
   case CLK_FLOAT: return 32;
   default: return 16;
   }
 }
 
-static uint greatestChannelValue(uint type) { return ~0u >> (32 - channelBits(type) + isSigned(type)); }
+static uint4 greatestChannelValue(uint type) {
+  return isPacked(type) ? ((uint4)1 << packedBits(type)) - 1 : ~0u >> (32 - channelBits(type) + isSigned(type));
+}
 
 static uint channelCount(uint order) {
   switch (order) {
-  case CLK_RG: return 2;
+  case CLK_RG:
+  case CLK_RA: return 2;
   case CLK_RGBA:
   case CLK_BGRA:
   case CLK_ARGB:
@@ -71,6 +93,8 @@ SHARED Channels loadChannels(View image, int3 position) {
   default: words = *(global Bytes16*)address;
   }
   const uint type = __clarify_image_channel_type(image), bits = channelBits(type);
+  if (isPacked(type))
+    return words.xxxx >> packedShifts(type) & greatestChannelValue(type);
   const uint4 atTop = bits == 8    ? words.xxxx << (uint4)(24, 16, 8, 0)
                       : bits == 16 ? words.xxyy << (uint4)(16, 0, 16, 0)
                                    : words;
@@ -78,9 +102,11 @@ SHARED Channels loadChannels(View image, int3 position) {
 }
 
 SHARED void storeChannels(View image, int3 position, Channels channels) {
-  const uint bits = channelBits(__clarify_image_channel_type(image));
-  uint4 words = channels & ~0u >> (32 - bits);
-  if (bits == 8)
+  const uint type = __clarify_image_channel_type(image), bits = channelBits(type);
+  uint4 words = (channels & ~0u >> (32 - bits)) << packedShifts(type);
+  if (isPacked(type))
+    words.x |= words.y | words.z;
+  else if (bits == 8)
     words.x |= words.y << 8 | words.z << 16 | words.w << 24;
   else if (bits == 16)
     words.xy = words.xz | words.yw << 16;
@@ -102,6 +128,8 @@ static uint4 asRgba(uint order, uint4 c, uint one) {
   case CLK_DEPTH: return (uint4)(c.x, 0, 0, one);
   case CLK_A: return (uint4)(0, 0, 0, c.x);
   case CLK_RG: return (uint4)(c.xy, 0, one);
+  case CLK_RA: return (uint4)(c.x, 0, 0, c.y);
+  case CLK_RGB: return (uint4)(c.xyz, one);
   case CLK_INTENSITY: return c.xxxx;
   case CLK_LUMINANCE: return (uint4)(c.xxx, one);
   case CLK_BGRA:
@@ -116,6 +144,7 @@ static uint4 inMemoryOrder(uint order, uint4 rgba) {
   switch (order) {
   case CLK_A:
   case CLK_ARGB: return rgba.wxyz;
+  case CLK_RA: return rgba.xwyz;
   case CLK_BGRA: return rgba.zyxw;
   case CLK_ABGR: return rgba.wzyx;
   default: return rgba;
@@ -134,7 +163,7 @@ SHARED float4 decodeFloats(View image, Channels channels) {
   if (type == CLK_HALF_FLOAT)
     values = convert_float4(as_half4(convert_ushort4(channels)));
   else if (type != CLK_FLOAT)
-    values = normalized(convert_float4(as_int4(channels)), (float)greatestChannelValue(type));
+    values = normalized(convert_float4(as_int4(channels)), convert_float4(greatestChannelValue(type)));
   if (isSigned(type))
     values = values < -1 ? -1 : values;
   if (isSrgb(order))
@@ -150,14 +179,14 @@ SHARED Channels encode(View image, float4 colour) {
   if (type == CLK_HALF_FLOAT)
     return convert_uint4(as_ushort4(convert_half4(values)));
 
-  const float scale = greatestChannelValue(type), least = isSigned(type) ? -scale - 1 : 0;
+  const float4 scale = convert_float4(greatestChannelValue(type)), least = isSigned(type) ? -scale - 1 : 0;
   values = values == values ? values * scale : 0;
   values = values < least ? least : values;
   return as_uint4(convert_int4_rte(values > scale ? scale : values));
 }
 
 SHARED Channels encode(View image, int4 colour) {
-  const int4 greatest = greatestChannelValue(__clarify_image_channel_type(image));
+  const int4 greatest = as_int4(greatestChannelValue(__clarify_image_channel_type(image)));
   const int4 saturated = MAX(MIN(colour, greatest), ~greatest);
   return inMemoryOrder(__clarify_image_channel_order(image), as_uint4(saturated));
 }

@@ -18,7 +18,8 @@ enum class Encoding : std::uint8_t { Unorm, Snorm, Unsigned, Signed, Float, Pack
 struct ChannelType {
   cl_channel_type id;
   Encoding encoding;
-  unsigned sizeBytes; ///< Of a channel, or of the whole pixel if it is packed.
+  unsigned sizeBytes;                   ///< Of a channel, or of the whole pixel if it is packed.
+  std::array<unsigned, 3> packedBits{}; ///< Of red, green and blue, from the top down.
 };
 
 constexpr auto channelTypes = std::to_array<ChannelType>({
@@ -34,9 +35,9 @@ constexpr auto channelTypes = std::to_array<ChannelType>({
     {CL_SIGNED_INT32, Encoding::Signed, 4},
     {CL_HALF_FLOAT, Encoding::Float, 2},
     {CL_FLOAT, Encoding::Float, 4},
-    {CL_UNORM_SHORT_565, Encoding::Packed, 2},
-    {CL_UNORM_SHORT_555, Encoding::Packed, 2},
-    {CL_UNORM_INT_101010, Encoding::Packed, 4},
+    {CL_UNORM_SHORT_565, Encoding::Packed, 2, {5, 6, 5}},
+    {CL_UNORM_SHORT_555, Encoding::Packed, 2, {5, 5, 5}},
+    {CL_UNORM_INT_101010, Encoding::Packed, 4, {10, 10, 10}},
     {CL_UNORM_INT_101010_2, Encoding::Packed, 4},
 });
 
@@ -54,7 +55,7 @@ constexpr auto channelOrders = std::to_array<ChannelOrder>({
     {CL_R, "r", Family::Plain},
     {CL_A, "a", Family::Plain},
     {CL_RG, "rg", Family::Plain},
-    {CL_RA, "ra", Family::Plain, false},
+    {CL_RA, "ra", Family::Plain},
     {CL_RGBA, "rgba", Family::Plain},
     {CL_BGRA, "bgra", Family::Bytes},
     {CL_ARGB, "argb", Family::Bytes},
@@ -68,7 +69,7 @@ constexpr auto channelOrders = std::to_array<ChannelOrder>({
     {CL_sRGBx, "rgbx", Family::Srgb, false},
     {CL_Rx, "rx", Family::Plain, false},
     {CL_RGx, "rgx", Family::Plain, false},
-    {CL_RGB, "rgb", Family::Packed, false},
+    {CL_RGB, "rgb", Family::Packed},
     {CL_RGBx, "rgbx", Family::Packed, false},
 });
 
@@ -102,6 +103,13 @@ std::int64_t encodeChannel(const ChannelType& type, std::uint32_t word) {
   }
 }
 
+std::uint32_t packColor(const ChannelType& type, const std::array<std::uint32_t, 4>& words) {
+  std::uint32_t pixel = 0;
+  for (std::size_t index = 0; unsigned bits : type.packedBits)
+    pixel = pixel << bits | normalize(std::bit_cast<float>(words[index++]), 0, (1 << bits) - 1);
+  return pixel;
+}
+
 } // namespace
 
 bool isValidFormat(cl_image_format format) {
@@ -128,7 +136,7 @@ bool isSupportedFormat(cl_image_format format, cl_mem_object_type type, cl_mem_f
   // Kernels write sRGB only with cl_khr_srgb_image_writes.
   if (order.family == Family::Srgb && (!(flags & CL_MEM_READ_ONLY) || (flags & CL_MEM_KERNEL_READ_AND_WRITE)))
     return false;
-  return order.supported && typeOf(format)->encoding != Encoding::Packed;
+  return order.supported && format.image_channel_data_type != CL_UNORM_INT_101010_2;
 }
 
 std::vector<cl_image_format> supportedFormats(cl_mem_object_type type, cl_mem_flags flags) {
@@ -153,6 +161,10 @@ Pattern encodePixel(cl_image_format format, const void* color) {
 
   std::array<std::uint32_t, 4> words{};
   std::memcpy(words.data(), color, order.family == Family::Depth ? sizeof(float) : sizeof words);
+  if (type.encoding == Encoding::Packed) {
+    std::uint32_t packed = packColor(type, words);
+    return {&packed, type.sizeBytes};
+  }
   std::array<std::byte, sizeof words> pixel{};
   std::byte* out = pixel.data();
   for (char component : order.components) {

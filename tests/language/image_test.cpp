@@ -80,6 +80,10 @@ TEST_F(Image, ReadsDecodeEachFormat) {
   const char* floats = "read_imagef(image, (int2)0)";
   EXPECT_THAT(decode({CL_BGRA, CL_UNORM_INT8}, floats), ElementsAre(128 / 255.0F, 0.2F, 0, 1));
   EXPECT_THAT(decode({CL_RGBA, CL_SNORM_INT8}, floats), ElementsAre(0, 51 / 127.0F, -1, -1 / 127.0F));
+  EXPECT_THAT(decode({CL_RA, CL_UNORM_INT8}, floats), ElementsAre(0, 0, 0, 0.2F));
+  EXPECT_THAT(decode({CL_RGB, CL_UNORM_SHORT_565}, floats), ElementsAre(6 / 31.0F, 24 / 63.0F, 0, 1));
+  EXPECT_THAT(decode({CL_RGB, CL_UNORM_INT_101010}, floats),
+              ElementsAre(1016 / 1023.0F, 12 / 1023.0F, 768 / 1023.0F, 1));
   EXPECT_THAT(decode({CL_R, CL_HALF_FLOAT}, floats), ElementsAre(0.21875, 0, 0, 1));
   EXPECT_THAT(decode({CL_sRGBA, CL_UNORM_INT8}, floats),
               ElementsAre(0, FloatNear(0.033105, 1e-6), FloatNear(0.215861, 1e-6), 1));
@@ -89,6 +93,8 @@ TEST_F(Image, ReadsDecodeEachFormat) {
 TEST_F(Image, WritesRoundAndSaturate) {
   EXPECT_THAT(write({CL_BGRA, CL_UNORM_INT8}, 4, "write_imagef(image, 0, (float4)(2, 0.5f, NAN, -1))"),
               ElementsAre(0, 128, 255, 0));
+  EXPECT_THAT(write({CL_RGB, CL_UNORM_SHORT_555}, 2, "write_imagef(image, 0, (float4)(2, 0.5f, 0.1f, INFINITY))"),
+              ElementsAre(0x03, 0x7e));
   EXPECT_THAT(write({CL_RGBA, CL_SIGNED_INT8}, 4, "write_imagei(image, 0, (int4)(300, -300, -1, 5))"),
               ElementsAre(127, 128, 255, 5));
   EXPECT_THAT(write({CL_RG, CL_UNSIGNED_INT16}, 4, "write_imageui(image, 0, (uint4)(70000, 258, 9, 9))"),
