@@ -61,7 +61,8 @@ static float firstQuadrantAngle(float y, float x) {
                           POLYNOMIAL(square, -0x1.5554dcp-2f, 0x1.9978eep-3f, -0x1.230ab2p-3f, 0x1.b4dffep-4f,
                                      -0x1.355464p-4f, 0x1.61f8bcp-5f, -0x1.0c262ap-6f, 0x1.7ec704p-9f),
                           ratio);
-  return isSteep ? M_PI_2_F - angle : angle;
+  /* The product is pi / 2 to 42 bits. */
+  return isSteep ? FMA(0x1.21cb12p+0f, 0x1.633b48p+0f, -angle) : angle;
 }
 
 float OVERLOAD atan(float x) { return __builtin_copysignf(firstQuadrantAngle(ABS(x), 1), x); }
