@@ -19,6 +19,7 @@
 #include "compiler/jit/legalize_masks.hpp"
 #include "compiler/jit/run_passes.hpp"
 #include "compiler/jit/target.hpp"
+#include "compiler/library/flush_denormals.hpp"
 #include "compiler/library/library.hpp"
 #include "compiler/prepare/bind_launch.hpp"
 #include "compiler/prepare/define_values.hpp"
@@ -137,6 +138,7 @@ public:
       optimizeEntry();
     legalizeMasks(function(), kernel_.target);
     lowerVectorMath(*function().getParent(), kernel_.target.machine());
+    flushDenormals(function());
     trace_.step("final", function());
     Error error = kernel_.target.emit(function(), !plain_ && !kernel_.isDraft).moveInto(kernel_.code.object);
     trace_.finish(kernel_);

@@ -82,6 +82,7 @@ TEST_F(Build, TakesOptionsAsPeopleWriteThem) {
   EXPECT_EQ(
       valueOf(storing("A + B + C + sizeof D"), "-D A=\"1 + 2\"\n-DB\t-DC='a' -DD=\\\"four\\\" -cl-nv-verbose -O3"),
       106);
+  EXPECT_EQ(valueOf(storing("N"), "-cl-nv-arch sm_50 -g -s \"my kernel.cl\" -DN=7"), 7);
 
   const std::filesystem::path folder = std::filesystem::path(std::getenv("CLARIFY_CACHE_DIR")) / "my headers";
   std::filesystem::create_directories(folder);
@@ -117,6 +118,7 @@ TEST_F(Build, AcceptsWhatOlderCompilersDid) {
       inline kernel void k(global int* out) { global uint2* other = out; other->x = one() + two(); })"),
             3);
   EXPECT_EQ(valueOf("static int f() { return 4; }" + storing("f()"), "-cl-std=CL1.1"), 4);
+  EXPECT_EQ(valueOf("int f(register int x) { half h = x; return h; }" + storing("f(5)"), "-Werror"), 5);
 }
 
 TEST_F(Build, FunctionsMayBeDefinedAfterTheirUseButOnlyOnce) {
@@ -131,6 +133,23 @@ TEST_F(Build, AnOverloadOfABuiltInHidesNoOther) {
   EXPECT_EQ(valueOf("int __attribute__((overloadable)) dot(int a, int b) { return 100; }" +
                     storing("dot(1, 1) + dot(2.0f, 3.0f)")),
             106);
+}
+
+TEST_F(Build, AKernelMayHaveTheNameOfABuiltInThatItCalls) {
+  EXPECT_EQ(valueOf("kernel void dot(global int* out) { *out = dot(2.0f, 3.0f); }"
+                    "kernel void k(global int* out) { dot(out); }"),
+            6);
+}
+
+TEST_F(Build, FlushesDenormalsOnlyWhenAsked) {
+  const auto doubled = [&](const char* options) {
+    const auto bits = device.upload<int>({64});
+    device.launch(device.build("kernel void k(global float* p) { *p *= 2; }", options).kernel("k"), {.global = {1}},
+                  bits);
+    return device.read(bits)[0];
+  };
+  EXPECT_EQ(doubled("-cl-denorms-are-zero"), 0);
+  EXPECT_EQ(doubled(""), 128);
 }
 
 TEST_F(Build, RefusesWhatTheDeviceCannotRun) {

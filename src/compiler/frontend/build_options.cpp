@@ -46,15 +46,34 @@ bool isPermission(StringRef option) {
 
 /// Asks for what every build gets anyway, or for a choice that is the back end's own.
 bool isRedundant(StringRef option) {
-  return llvm::is_contained({"-cl-opt-disable", "-cl-fp32-correctly-rounded-divide-sqrt", "-g", "-O", "-O0", "-O1",
-                             "-O2", "-O3", "-O4", "-O5", "-Os", "-Ofast"},
+  return llvm::is_contained({"-cl-opt-disable", "-cl-fp32-correctly-rounded-divide-sqrt", "-g", "-g0",
+                             "-gline-tables-only", "-O", "-O0", "-O1", "-O2", "-O3", "-O4", "-O5", "-Og", "-Os", "-Oz",
+                             "-Ofast"},
                             option);
 }
 
 bool isAnotherVendors(StringRef option) {
-  constexpr const char* prefixes[] = {"-cl-nv-", "-nv-",   "-cl-intel-", "-cl-amd-", "-cl-arm-",   "-cl-qcom-",
-                                      "-qcom-",  "-fbin-", "-fno-bin-",  "-ze-",     "-save-temps"};
-  return llvm::any_of(prefixes, [&](StringRef prefix) { return option.starts_with(prefix); });
+  constexpr const char* prefixes[] = {"-cl-nv-",
+                                      "-nv-",
+                                      "-cl-intel-",
+                                      "-cl-amd-",
+                                      "-cl-arm-",
+                                      "-cl-qcom-",
+                                      "-qcom-",
+                                      "-fbin-",
+                                      "-fno-bin-",
+                                      "-ze-",
+                                      "-save-temps",
+                                      "-cl-auto-vectorize-",
+                                      "-auto-prefetch-level=",
+                                      "-frontend="};
+  return llvm::any_of(prefixes, [&](StringRef prefix) { return option.starts_with(prefix); }) ||
+         llvm::is_contained({"-legacy", "-profiling", "-fper-pointer-uav"}, option);
+}
+
+/// Its value is the next word. Intel's `-s` names the source for a debugger.
+bool isAnotherVendorsWithValue(StringRef option) {
+  return llvm::is_contained({"-cl-nv-arch", "-cl-nv-maxrregcount", "-cl-nv-opt-level", "-s"}, option);
 }
 
 llvm::Expected<unsigned> parseLanguageVersion(StringRef name) {
@@ -78,6 +97,8 @@ llvm::Error applyFlag(StringRef option, CompileOptions& options) {
     options.uniformGroups = true;
   } else if (option == "-cl-kernel-arg-info") {
     options.parameterInfo = true;
+  } else if (option == "-cl-denorms-are-zero") {
+    options.flushDenormals = true;
   } else if (option == "-cl-finite-math-only") {
     options.finiteMath = true;
   } else if (option == "-cl-fast-relaxed-math") {
@@ -100,6 +121,10 @@ llvm::Expected<CompileOptions> parseCompileOptions(StringRef text) {
 
   CompileOptions options;
   for (auto word = words.begin(); word != words.end(); ++word) {
+    if (isAnotherVendorsWithValue(*word) && word + 1 != words.end()) {
+      ++word;
+      continue;
+    }
     const std::string flag = word->substr(0, 2);
     if (flag != "-D" && flag != "-U" && flag != "-I") {
       if (llvm::Error error = applyFlag(*word, options))

@@ -14,6 +14,7 @@ struct CompileOptions {
   bool uniformGroups = false;
   bool parameterInfo = false;
   bool finiteMath = false;
+  bool flushDenormals = false;
   /// Parse the header that declares every built-in, which takes 50 times as long as declaring them on demand.
   bool declareAllBuiltIns = false;
   std::vector<std::string> includeDirectories;

@@ -40,12 +40,9 @@ void addLanguage(Arguments& arguments, unsigned version) {
   }
   for (const language::NamedVersion& feature : language::features)
     enabled += fmt::format(",+{}", feature.name);
-  // OpenCL C allows `static` and `extern` only from 1.2, but vendors always have.
-  if (version < 120) {
+  if (version < 120)
     enabled += ",+cl_clang_storage_class_specifiers";
-    arguments.insert(arguments.end(), {"-include", storageClassHeaderPath});
-  }
-  arguments.push_back(enabled);
+  arguments.insert(arguments.end(), {enabled, "-include", leniencyHeaderPath});
   // Before 3.0 nothing but cl_khr_subgroups declares sub-groups, and that also promises independent progress.
   if (version == 200)
     arguments.emplace_back("-D__opencl_c_subgroups=1");

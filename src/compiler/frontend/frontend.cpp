@@ -3,6 +3,7 @@
 #include "compiler/frontend/executable.hpp"
 #include "compiler/frontend/sheltered_run.hpp"
 #include "compiler/frontend/translation.hpp"
+#include "compiler/library/flush_denormals.hpp"
 #include "compiler/library/library.hpp"
 
 #include <fmt/format.h>
@@ -72,8 +73,8 @@ void compile(const CompileRequest& request, CompileOptions options, BuildResult&
   llvm::LLVMContext context;
   logDiagnostics(context, log);
   Translation translation = translate(request, options, context, log);
-  // A built-in is declared on demand only if no function has its name, so the program's overload hid all the others.
-  if (translation.overloadsBuiltIn) {
+  // A built-in is declared on demand only if no function has its name, so the program's function hid all the others.
+  if (translation.hidesBuiltIn) {
     result.log.clear();
     options.declareAllBuiltIns = true;
     translation = translate(request, options, context, log);
@@ -86,6 +87,8 @@ void compile(const CompileRequest& request, CompileOptions options, BuildResult&
     for (llvm::Function& function : *translation.code)
       if (!function.isDeclaration())
         function.addFnAttr(finiteMathAttribute);
+  if (options.flushDenormals)
+    permitFlushing(*translation.code);
   for (KernelInfo& kernel : translation.kernels)
     kernel.uniformGroupsOnly = options.uniformGroups || options.languageVersion < 200;
 

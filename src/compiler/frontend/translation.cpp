@@ -46,9 +46,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> overlayRequest(const CompileRequ
                   llvm::MemoryBuffer::getMemBuffer(embeddedBaseHeader()));
   memory->addFile(llvm::Twine(builtInHeaderDirectory) + "/opencl-c.h", 0,
                   llvm::MemoryBuffer::getMemBuffer(embeddedFullHeader()));
-  memory->addFile(
-      storageClassHeaderPath, 0,
-      llvm::MemoryBuffer::getMemBuffer("#pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable\n"));
+  memory->addFile(leniencyHeaderPath, 0, llvm::MemoryBuffer::getMemBuffer(leniencyHeader));
   memory->addFile(mainSourceName, 0, llvm::MemoryBuffer::getMemBufferCopy(normalizeSource(request.source)));
   for (const SourceFile& header : request.headers)
     if (!header.name.empty())
@@ -74,6 +72,7 @@ void repairNullEvents(clang::VarDecl& variable) {
 struct UserFunctions {
   std::vector<const clang::FunctionDecl*> kernels;
   std::vector<const clang::FunctionDecl*> overloadsOfBuiltIns;
+  bool reusesBuiltInName = false;
   SignedVectors signedVectors;
 };
 
@@ -88,8 +87,11 @@ public:
       if (!function ||
           function->getASTContext().getSourceManager().isInSystemHeader(function->getFirstDecl()->getLocation()))
         continue;
-      if (function->hasAttr<clang::OverloadableAttr>() && isBuiltInName(function->getName()))
-        functions_.overloadsOfBuiltIns.push_back(function);
+      if (isBuiltInName(function->getName())) {
+        functions_.reusesBuiltInName = true;
+        if (function->hasAttr<clang::OverloadableAttr>())
+          functions_.overloadsOfBuiltIns.push_back(function);
+      }
       if (function->doesThisDeclarationHaveABody())
         prepareDefinition(*function);
     }
@@ -161,8 +163,9 @@ private:
   }
 
   void EndSourceFileAction() override {
-    result_.overloadsBuiltIn = !functions_.overloadsOfBuiltIns.empty();
-    if (getCompilerInstance().getDiagnostics().hasErrorOccurred())
+    const bool failed = getCompilerInstance().getDiagnostics().hasErrorOccurred();
+    result_.hidesBuiltIn = !functions_.overloadsOfBuiltIns.empty() || (failed && functions_.reusesBuiltInName);
+    if (failed)
       return;
     for (const clang::FunctionDecl* kernel : functions_.kernels)
       if (const llvm::Function* function = codeOf(kernel))

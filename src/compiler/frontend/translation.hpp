@@ -13,7 +13,7 @@ struct Translation {
   std::vector<KernelInfo> kernels;
   std::vector<SourceFile> sources;
   bool readDisk = false;
-  bool overloadsBuiltIn = false;
+  bool hidesBuiltIn = false; ///< A function of the program has a built-in's name, and that may have mattered.
 };
 
 /// Needs the stack of `runSheltered`, and refuses a source that would nest too deeply for that.
