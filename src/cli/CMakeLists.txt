@@ -1,4 +1,5 @@
-add_executable(clarify_command command_line.cpp main.cpp program.cpp run_folder.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(clarify_command ${sources})
 set_target_properties(clarify_command PROPERTIES OUTPUT_NAME clarify)
 target_compile_definitions(clarify_command PRIVATE CLARIFY_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clarify_command PRIVATE clarify_report)

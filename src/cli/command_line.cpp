@@ -3,106 +3,89 @@
 #include <fmt/core.h>
 #include <getopt.h>
 
-#include <set>
 #include <stdexcept>
 
 namespace clarify::cli {
 namespace {
 
-/// getopt's code for the first run option; the rest follow.
-constexpr int firstOptionCode = 256;
+/// getopt's code for the first flag; the rest follow.
+constexpr int firstFlagCode = 256;
 
-std::vector<option> getoptTable() {
-  std::vector<option> table = {{"help", no_argument, nullptr, 'h'}, {"version", no_argument, nullptr, 'V'}};
-  int code = firstOptionCode;
-  for (const report::Option& known : report::runOptions())
-    table.push_back({known.flag + 2, known.valueName != nullptr ? required_argument : no_argument, nullptr, code++});
+/// Reads options, and returns the operands that remain.
+std::span<char*> readFlags(const Subcommand& subcommand, std::span<char*> arguments, Invocation& invocation) {
+  std::vector<Flag> flags = subcommand.allFlags();
+  std::vector<option> table;
+  std::map<int, const Flag*> flagOfCode;
+  std::string letters = subcommand.operands == Operands::Program ? "+:" : ":";
+  for (const Flag& flag : flags) {
+    int code = flag.letter != 0 ? flag.letter : firstFlagCode + static_cast<int>(table.size());
+    table.push_back({flag.name + 2, flag.valueName != nullptr ? required_argument : no_argument, nullptr, code});
+    flagOfCode[code] = &flag;
+    if (flag.letter != 0)
+      letters.append(1, flag.letter).append(flag.valueName != nullptr ? ":" : "");
+  }
   table.emplace_back();
-  return table;
-}
 
-void applyFlag(const report::Option& option, const char* value, report::Settings& settings) {
-  try {
-    option.apply(value != nullptr ? value : "1", settings);
-  } catch (const std::invalid_argument& error) {
-    throw std::invalid_argument(fmt::format("{}: {}", option.flag, error.what()));
+  optind = 0;
+  while (true) {
+    int code =
+        getopt_long(static_cast<int>(arguments.size()), arguments.data(), letters.c_str(), table.data(), nullptr);
+    if (code == -1)
+      return arguments.subspan(optind);
+    if (code != ':' && code != '?')
+      invocation.flags.emplace(flagOfCode.at(code)->name, optarg != nullptr ? optarg : "1");
+    else if (flagOfCode.contains(optopt))
+      throw std::invalid_argument(
+          fmt::format("{} {} value", flagOfCode.at(optopt)->name, code == ':' ? "needs a" : "takes no"));
+    else
+      throw std::invalid_argument(fmt::format("there is no option {}", optopt != 0
+                                                                           ? std::string{'-', static_cast<char>(optopt)}
+                                                                           : std::string(arguments[optind - 1])));
   }
 }
 
-std::string wrapped(const std::string& words, std::size_t width) {
-  std::string text = "  " + words;
-  for (std::size_t line = 0; text.size() - line > width;) {
-    line = text.rfind(' ', line + width);
-    text.replace(line++, 1, "\n  ");
+void readSettings(const Subcommand& subcommand, Invocation& invocation) {
+  for (const report::Option& option : report::runOptions()) {
+    if (!invocation.has(option.flag) && subcommand.takes(option))
+      report::applyVariable(option, invocation.settings);
+    for (const std::string& value : invocation.values(option.flag)) {
+      if (!subcommand.takes(option))
+        throw std::invalid_argument(fmt::format("`clarify {}` has no option {}", subcommand.name, option.flag));
+      try {
+        report::applyOption(option, value, invocation.settings);
+      } catch (const std::invalid_argument& error) {
+        throw std::invalid_argument(fmt::format("{}: {}", option.flag, error.what()));
+      }
+    }
   }
-  return text;
+}
+
+void requireOperands(const Subcommand& subcommand, const std::vector<std::string>& operands) {
+  if (operands.empty() && subcommand.operands != Operands::None)
+    throw std::invalid_argument(fmt::format(
+        "name the {}, as in `{}`", subcommand.operands == Operands::Program ? "program to run" : "file to read",
+        subcommand.examples.at(0)));
+  std::size_t most = subcommand.operands == Operands::None      ? 0
+                     : subcommand.operands == Operands::OneFile ? 1
+                                                                : SIZE_MAX;
+  if (operands.size() > most)
+    throw std::invalid_argument(fmt::format("`{}` is one argument too many", operands[most]));
 }
 
 } // namespace
 
-CommandLine parseCommandLine(std::span<char*> arguments) {
-  CommandLine line;
-  std::vector<option> table = getoptTable();
-  std::set<const report::Option*> given;
-  while (true) {
-    const char* word = arguments.data()[optind];
-    int code = getopt_long(static_cast<int>(arguments.size()), arguments.data(), "+:hV", table.data(), nullptr);
-    if (code == -1)
-      break;
-    if (code == 'h' || code == 'V')
-      return {.action = code == 'h' ? CommandLine::Action::Help : CommandLine::Action::Version};
-    if (code == ':')
-      throw std::invalid_argument(fmt::format("{} needs a value", word));
-    if (code == '?')
-      throw std::invalid_argument(fmt::format("there is no option {}", word));
-    const report::Option& option = report::runOptions()[code - firstOptionCode];
-    applyFlag(option, optarg, line.settings);
-    given.insert(&option);
+void CommandLine::parse(std::span<char*> arguments) {
+  std::span<char*> operands = readFlags(*subcommand, arguments, invocation);
+  bool afterDashes = arguments[arguments.size() - operands.size() - 1] == std::string_view("--");
+  if (!operands.empty() && !afterDashes && subcommands().contains(operands[0])) {
+    subcommand = &subcommands().at(operands[0]);
+    operands = readFlags(*subcommand, operands, invocation);
   }
-  for (const report::Option& option : report::runOptions())
-    if (!given.contains(&option))
-      report::applyVariable(option, line.settings);
-
-  line.program = arguments.subspan(optind);
-  if (line.program.empty())
-    throw std::invalid_argument("name the program to run, as in `clarify ./app`");
-  return line;
-}
-
-std::string helpText() {
-  std::string options;
-  std::string variables;
-  for (const report::Option& option : report::runOptions()) {
-    options += fmt::format("  {:<20}{}\n",
-                           fmt::format("{} {}", option.flag, option.valueName != nullptr ? option.valueName : ""),
-                           option.help);
-    variables += fmt::format("{}{}", variables.empty() ? "" : ", ", option.variable);
-  }
-  return fmt::format(R"(Usage: clarify [options] [--] PROGRAM [ARGUMENT...]
-
-Runs an unmodified OpenCL program on Clarify's CPU device, and says on stderr
-whether its fault is in the host code or in a kernel.
-
-Options:
-{}  -h, --help          Show this text
-  -V, --version       Show the version
-
-Checks:
-{}
-
-Variables that stand for the options:
-{}
-
-Exit status:
-  the program's own if it failed; else 66 if an error was found; 67 if no OpenCL
-  work reached Clarify; else 0. 125 to 127 if the program could not be run.
-
-Examples:
-  clarify ./app input.dat
-  clarify --checks -api-error python3 train.py
-  clarify --report findings.json ctest
-)",
-                     options, wrapped(listChecks(availableChecks(), ", "), 80), wrapped(variables, 80));
+  invocation.operands.assign(operands.begin(), operands.end());
+  if (invocation.has("--help") || invocation.has("--version"))
+    return;
+  readSettings(*subcommand, invocation);
+  requireOperands(*subcommand, invocation.operands);
 }
 
 } // namespace clarify::cli

@@ -1,22 +1,16 @@
 #pragma once
 
-#include "report/settings.hpp"
-
-#include <span>
+#include "cli/subcommand.hpp"
 
 namespace clarify::cli {
 
 struct CommandLine {
-  enum class Action : std::uint8_t { Run, Help, Version };
+  const Subcommand* subcommand = &subcommands().at("");
+  Invocation invocation;
 
-  Action action = Action::Run;
-  report::Settings settings;
-  std::span<char*> program; ///< Its name and arguments, followed in memory by a null pointer.
+  /// Options may come before a subcommand's name too, and take precedence over their variables. After `--` no word is a
+  /// subcommand. Throws std::invalid_argument.
+  void parse(std::span<char*> arguments);
 };
-
-/// Options end at the program's name, and take precedence over their variables. Throws std::invalid_argument.
-CommandLine parseCommandLine(std::span<char*> arguments);
-
-std::string helpText();
 
 } // namespace clarify::cli

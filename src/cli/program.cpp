@@ -16,7 +16,8 @@ constexpr std::chrono::milliseconds workPerSecond{50};
 
 [[noreturn]] void failWithErrno(const char* what) { throw std::system_error(errno, std::generic_category(), what); }
 
-pid_t start(std::span<char*> arguments, const HeldSignals& signals) {
+pid_t start(std::vector<char*> arguments, const HeldSignals& signals) {
+  arguments.push_back(nullptr);
   std::array<int, 2> errorPipe{};
   if (pipe2(errorPipe.data(), O_CLOEXEC) != 0)
     failWithErrno("cannot make a pipe");
@@ -67,12 +68,14 @@ void HeldSignals::restore() const {
   sigprocmask(SIG_SETMASK, &formerMask_, nullptr);
 }
 
-int runProgram(std::span<char*> arguments, const HeldSignals& signals, const std::function<void()>& meanwhile) {
-  pid_t child = start(arguments, signals);
+int runProgram(std::vector<std::string> arguments, const HeldSignals& signals, const std::function<void()>& meanwhile) {
+  std::vector<char*> words;
+  for (std::string& argument : arguments)
+    words.push_back(argument.data());
+  pid_t child = start(std::move(words), signals);
   int status = 0;
   timespec pause = {.tv_sec = 1};
   while (waitpid(child, &status, WNOHANG) == 0) {
-
     siginfo_t signal{};
     if (sigtimedwait(&signals.held(), &signal, &pause) < 0) {
       auto before = std::chrono::steady_clock::now();

@@ -2,8 +2,9 @@
 
 #include <csignal>
 #include <functional>
-#include <span>
+#include <string>
 #include <system_error>
+#include <vector>
 
 namespace clarify::cli {
 
@@ -29,7 +30,7 @@ private:
 
 /// Runs the program to its end with this process's environment and files, and returns its wait status.
 /// Calls `meanwhile` every second, or more rarely if that would take more than a small share of the time.
-int runProgram(std::span<char*> arguments, const HeldSignals& signals, const std::function<void()>& meanwhile);
+int runProgram(std::vector<std::string> arguments, const HeldSignals& signals, const std::function<void()>& meanwhile);
 
 /// Ends this process by the signal that ended the program, which is how a shell learns of a Ctrl-C.
 [[noreturn]] void dieBySignal(int signal);

@@ -13,13 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path installedLibrary(const char* name) {
-  fs::path path = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/clarify" / name;
-  if (!fs::exists(path))
-    throw std::runtime_error(fmt::format("{} is missing; keep bin/ and lib/ of Clarify together", path.string()));
-  return path;
-}
-
 void setVariable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
 
 void prependToVariable(const char* name, const std::string& value) {
@@ -45,6 +38,13 @@ void preloadHeapMap(const fs::path& runFolder) {
 
 } // namespace
 
+fs::path installedLibrary(const char* name) {
+  fs::path path = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/clarify" / name;
+  if (!fs::exists(path))
+    throw std::runtime_error(fmt::format("{} is missing; keep bin/ and lib/ of Clarify together", path.string()));
+  return path;
+}
+
 RunFolder::RunFolder() {
   const char* temporary = std::getenv("TMPDIR");
   fs::path parent = fs::absolute(temporary != nullptr && *temporary != 0 ? temporary : "/tmp");
@@ -60,25 +60,37 @@ RunFolder::~RunFolder() {
   fs::remove_all(path_, ignored);
 }
 
-void RunFolder::enter(const report::Settings& settings) const {
-  fs::path platform = installedLibrary("libclarify.so");
-  fs::create_directory(path_ / "vendors");
+void RunFolder::collectFindings(const report::Settings& settings) const {
   fs::create_directory(path_ / "journals");
+  setVariable(report::journalVariable, path_ / "journals");
+  for (const report::Option& option : report::runOptions())
+    unsetenv(option.variable);
+  for (const auto& [name, value] : settings.variables)
+    setVariable(name.c_str(), value);
+  // These files are the command's to write.
+  for (const char* name : {"CLARIFY_REPORT", "CLARIFY_GEN_SUPPRESSIONS"})
+    unsetenv(name);
+}
+
+void RunFolder::showPlatform(const fs::path& platform, const report::Settings& settings) const {
+  fs::create_directory(path_ / "vendors");
   if (!(std::ofstream(path_ / "vendors/clarify.icd") << platform.string() << '\n' << std::flush))
     throw std::system_error(errno, std::generic_category(), fmt::format("cannot write in {}", path_.string()));
 
   // Khronos's and NVIDIA's loaders need the final slash.
   setVariable("OCL_ICD_VENDORS", path_ / "vendors/");
-  for (const char* name : {"OCL_ICD_FILENAMES", "OCL_ICD_DEFAULT_PLATFORM", "CLARIFY_REPORT"})
+  for (const char* name : {"OCL_ICD_FILENAMES", "OCL_ICD_DEFAULT_PLATFORM"})
     unsetenv(name);
-  setVariable(report::journalVariable, path_ / "journals");
-  setVariable("CLARIFY_CHECKS", spellChecks(settings.checks));
-  setVariable("CLARIFY_ANY_DEVICE_TYPE", "1");
   // Our layer would take calls past any of the user's own.
   if (!settings.checks.empty())
     setenv("OPENCL_LAYERS", platform.c_str(), /*overwrite=*/0);
   if (std::any_of(heapChecks.begin(), heapChecks.end(), [&](Check check) { return settings.checks.has(check); }))
     preloadHeapMap(path_);
+}
+
+void RunFolder::showOwnDevice(const report::Settings& settings) const {
+  showPlatform(installedLibrary("libclarify.so"), settings);
+  setVariable("CLARIFY_ANY_DEVICE_TYPE", "1");
 }
 
 std::vector<report::Journal> RunFolder::readJournals() const {

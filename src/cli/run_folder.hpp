@@ -5,6 +5,9 @@
 
 namespace clarify::cli {
 
+/// The path of a file in lib/clarify. Throws std::runtime_error if it is missing.
+std::filesystem::path installedLibrary(const char* name);
+
 /// The private temporary folder of one run. It shows the ICD loader our platform, and receives the journals.
 class RunFolder {
 public:
@@ -13,8 +16,16 @@ public:
   RunFolder(const RunFolder&) = delete;
   RunFolder& operator=(const RunFolder&) = delete;
 
-  /// Sets the variables through which every process started from now on runs on Clarify and reports here.
-  void enter(const report::Settings& settings) const;
+  const std::filesystem::path& path() const { return path_; }
+
+  // These set variables, and so act on every process that is started from now on.
+
+  /// Passes the settings on, and has findings reported here.
+  void collectFindings(const report::Settings& settings) const;
+  /// Makes this ICD the only one, with what its host checks need.
+  void showPlatform(const std::filesystem::path& platform, const report::Settings& settings) const;
+  /// Makes Clarify's device the only one, whichever type is asked for.
+  void showOwnDevice(const report::Settings& settings) const;
 
   std::vector<report::Journal> readJournals() const;
 

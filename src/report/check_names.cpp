@@ -69,6 +69,11 @@ constexpr CheckSet available = {
     Check::ArgumentMismatch,
     Check::Deadlock,
     Check::Leak,
+    // Checks of a driver
+    Check::WrongResult,
+    Check::WrongTransfer,
+    Check::UnstableResult,
+    Check::FloatLatitude,
 };
 
 void applyItem(std::string_view item, CheckSet& checks) {
@@ -114,16 +119,6 @@ CheckSet parseChecks(std::string_view list) {
     start = list.find_first_not_of(separators, end);
   }
   return checks;
-}
-
-std::string spellChecks(CheckSet checks) {
-  if (!checks.has(Check::NonFinite) || checks.has(Check::NonFiniteAnywhere))
-    return listChecks(checks);
-  std::string list = "all";
-  for (std::size_t index = 0; index < names.size(); ++index)
-    if (auto check = static_cast<Check>(index); available.has(check) && !checks.has(check))
-      list.append(",-").append(names[index]);
-  return list;
 }
 
 std::string listChecks(CheckSet checks, std::string_view separator) {

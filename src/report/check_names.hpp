@@ -16,9 +16,6 @@ CheckSet availableChecks();
 /// any other starts from nothing. Throws std::invalid_argument with a sentence for the user.
 CheckSet parseChecks(std::string_view list);
 
-/// A list that parseChecks reads back as `checks`.
-std::string spellChecks(CheckSet checks);
-
 /// The names, separated by `separator`, or "none".
 std::string listChecks(CheckSet checks, std::string_view separator = ",");
 

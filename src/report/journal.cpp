@@ -13,8 +13,12 @@ namespace clarify::report {
 // NOLINTBEGIN(readability-identifier-naming): the library finds these functions by name.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, path, address, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, role, file, line, column, text, label)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, check, severity, blame, kernel, message, detail, advice, locations)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, finding, stacks, timeNanoseconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongElement, position, expected, actual)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DifferenceMap, columns, rows, cells, caption)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Difference, object, elementType, elements, wrongElements, pattern, samples, map)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, check, severity, blame, kernel, message, detail, advice, locations, driver,
+                                   differences)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, finding, stacks, timeNanoseconds, notChecked)
 // NOLINTEND(readability-identifier-naming)
 
 JournalWriter::JournalWriter(const std::filesystem::path& folder) : path_(folder / "XXXXXX") {

@@ -19,6 +19,7 @@ struct Entry {
   Finding finding;
   std::vector<CallStack> stacks; ///< One for each location; empty for a place in kernel source.
   std::int64_t timeNanoseconds = 0;
+  std::string notChecked; ///< If not empty, the entry is this text and no finding.
 };
 
 struct Tally {
@@ -26,7 +27,8 @@ struct Tally {
 
   std::atomic<std::uint64_t> contexts;
   std::atomic<std::uint64_t> launches;
-  std::atomic<std::uint64_t> lostFindings; ///< Errors and warnings that there was no room for.
+  std::atomic<std::uint64_t> skippedLaunches; ///< Those that the filters left out.
+  std::atomic<std::uint64_t> lostFindings;    ///< Errors and warnings that there was no room for.
   std::atomic<Exit> exit;
   /// One more than the index of the entry for a failed call after which the program has done no work, or 0.
   std::atomic<std::uint32_t> lastFailure;

@@ -104,13 +104,20 @@ Report gather(std::span<const Journal> journals, Progress program, Symbolizer& s
   Report report;
   std::multimap<std::int64_t, Finding> byTime;
   std::uint64_t lost = 0;
+  std::set<std::string> notChecked;
   for (const Journal& journal : journals) {
     const Tally& tally = *journal.tally;
     report.reached |= tally.contexts != 0;
     report.launches += tally.launches;
+    report.skippedLaunches += tally.skippedLaunches;
     lost += tally.lostFindings;
     SpoiltLaunches spoilt;
     for (std::size_t index = 0; index < journal.entries.size(); ++index) {
+      if (const std::string& what = journal.entries[index].notChecked; !what.empty()) {
+        if (notChecked.insert(what).second)
+          report.notChecked.push_back(what);
+        continue;
+      }
       Finding finding = symbolize(journal.entries[index], symbolizer);
       finding.count = std::max<std::uint64_t>(tally.counts[index], 1);
       spoilt.judge(journal.entries[index], finding);

@@ -20,6 +20,7 @@ struct Report {
   std::vector<Finding> findings; ///< Merged and symbolised, earliest first.
   std::vector<std::string> notChecked;
   std::uint64_t launches = 0;
+  std::uint64_t skippedLaunches = 0;
   bool reached = false; ///< Some process made a context.
 
   std::size_t count(Severity severity) const;

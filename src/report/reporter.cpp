@@ -18,21 +18,6 @@ namespace {
 
 constexpr std::size_t maxNotes = maxEntries / 2;
 
-const Settings& settings() {
-  static const auto& fromEnvironment = *[] {
-    auto* read = new Settings;
-    for (const Option& option : runOptions()) {
-      try {
-        applyVariable(option, *read);
-      } catch (const std::exception& error) {
-        printToStderr(fmt::format("clarify: ignoring {}\n", printable(error.what())));
-      }
-    }
-    return read;
-  }();
-  return fromEnvironment;
-}
-
 /// The findings of this process. Under the command they go to a journal file, and the command presents them.
 /// Otherwise this process presents them itself, as they come, so that a crash loses nothing.
 class Reporter {
@@ -52,21 +37,24 @@ public:
   Tally& tally() { return *journal_.tally; }
 
   /// The index of the finding's entry, if there was room for one.
-  std::optional<std::size_t> add(Finding finding) {
+  std::optional<std::size_t> add(Entry entry) {
     std::scoped_lock lock(mutex_);
-    std::string cause = causeOf(finding).append(nameOf(finding.severity));
+    const Finding& finding = entry.finding;
+    std::string cause = causeOf(finding).append(nameOf(finding.severity)) + entry.notChecked;
     if (auto known = entryOfCause_.find(cause); known != entryOfCause_.end()) {
       tally().counts[known->second] += finding.count;
       return known->second;
     }
     bool isNote = finding.severity == Severity::Note;
     std::size_t index = journal_.entries.size();
-    Entry entry = makeEntry(std::move(finding));
+    complete(entry);
     if (index >= (isNote ? maxNotes : maxEntries) || (writer_ && !writer_->append(entry))) {
       tally().lostFindings += isNote ? 0 : 1;
       return std::nullopt;
     }
     tally().counts[index] = entry.finding.count;
+    if (observer_)
+      observer_(entry);
     journal_.entries.push_back(std::move(entry));
     entryOfCause_.emplace(std::move(cause), index);
     if (!writer_ && !isNote)
@@ -74,37 +62,41 @@ public:
     return index;
   }
 
+  void observe(std::function<void(const Entry&)> observer) {
+    std::scoped_lock lock(mutex_);
+    observer_ = std::move(observer);
+  }
+
   void close() {
     std::scoped_lock lock(mutex_);
-    bool anythingToSay = !settings().reportPaths.empty() || settings().showNotes ||
+    bool anythingToSay = !processSettings().reportPaths.empty() || processSettings().showNotes ||
                          (tally().lastFailure != 0 && tally().contexts != 0) || symbolizer_.has_value();
     if (writer_ || !anythingToSay)
       return;
     Report report = present(Progress::Succeeded);
     std::size_t errors = report.count(Severity::Error);
-    if (errors + report.count(Severity::Warning) != 0 || settings().showNotes)
-      printToStderr(formatClosingLine(report, settings(), settings().useColor()));
-    if (errors != 0 && settings().errorExitCode && tally().exit == Tally::Exit::Success) {
+    if (errors + report.count(Severity::Warning) != 0 || processSettings().showNotes)
+      printToStderr(formatClosingLine(report, processSettings(), processSettings().useColor()));
+    if (errors != 0 && processSettings().errorExitCode && tally().exit == Tally::Exit::Success) {
       std::fflush(nullptr);
-      _exit(*settings().errorExitCode);
+      _exit(*processSettings().errorExitCode);
     }
   }
 
 private:
-  static Entry makeEntry(Finding finding) {
-    Entry entry{.finding = std::move(finding),
-                .timeNanoseconds = std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1)};
-    for (const Location& location : entry.finding.locations)
-      entry.stacks.push_back(callStackOf(location.callSite));
-    return entry;
+  static void complete(Entry& entry) {
+    if (entry.timeNanoseconds == 0)
+      entry.timeNanoseconds = std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
+    for (std::size_t index = entry.stacks.size(); index < entry.finding.locations.size(); ++index)
+      entry.stacks.push_back(callStackOf(entry.finding.locations[index].callSite));
   }
 
   Report present(Progress progress) {
     if (!symbolizer_)
       symbolizer_.emplace();
     Report report = gather({&journal_, 1}, progress, *symbolizer_);
-    printer_.printNew(report, settings(), progress != Progress::Running);
-    writeReportFiles(report, settings().reportPaths);
+    printer_.printNew(report, processSettings(), progress != Progress::Running);
+    writeReportFiles(report, processSettings().reportPaths);
     return report;
   }
 
@@ -114,6 +106,7 @@ private:
   std::unordered_map<std::string, std::size_t> entryOfCause_;
   std::optional<Symbolizer> symbolizer_;
   FindingPrinter printer_;
+  std::function<void(const Entry&)> observer_;
 };
 
 /// Never destroyed, since workers may report until the process is gone. A forked child starts a new one.
@@ -144,12 +137,28 @@ Reporter& reporter() {
 
 } // namespace
 
-CheckSet enabledChecks() { return settings().checks; }
+CheckSet enabledChecks() { return processSettings().checks; }
 
-void submit(Finding finding) {
-  if (finding.severity == Severity::Error)
+void submit(Finding finding) { submitEntry({.finding = std::move(finding)}); }
+
+void submitNotChecked(std::string what) { submitEntry({.notChecked = std::move(what)}); }
+
+void submitEntry(Entry entry) {
+  if (entry.notChecked.empty() && entry.finding.severity == Severity::Error)
     errorSubmitted = true;
-  reporter().add(std::move(finding));
+  reporter().add(std::move(entry));
+}
+
+void observeEntries(std::function<void(const Entry&)> observer) { reporter().observe(std::move(observer)); }
+
+bool selectLaunch(const std::string& kernel) {
+  const LaunchFilter& filter = processSettings().filter;
+  if (filter.selectsAll())
+    return true;
+  static std::atomic<std::uint64_t> candidates;
+  bool selected = filter.selectsKernel(kernel) && filter.selectsLaunch(++candidates);
+  reporter().tally().skippedLaunches += selected ? 0 : 1;
+  return selected;
 }
 
 bool hasErrors() { return errorSubmitted; }
@@ -159,7 +168,7 @@ void countLaunch() { reporter().tally().launches.fetch_add(1, std::memory_order_
 void countContext() { ++reporter().tally().contexts; }
 
 void submitLastFailure(Finding note, bool vital) {
-  if (auto index = reporter().add(std::move(note))) {
+  if (auto index = reporter().add({.finding = std::move(note)})) {
     reporter().tally().lastFailureIsVital = vital;
     reporter().tally().lastFailure = *index + 1;
   }

@@ -2,8 +2,12 @@
 
 #include "report/finding.hpp"
 
+#include <functional>
+
 /// What the parts inside the user's process tell the report. Everything here is thread-safe.
 namespace clarify::report {
+
+struct Entry;
 
 /// The checks that are on in this process (`CLARIFY_CHECKS`).
 CheckSet enabledChecks();
@@ -12,6 +16,18 @@ CheckSet enabledChecks();
 CallSite currentCallSite();
 
 void submit(Finding finding);
+
+/// Lists work that could not be judged, which keeps the verdict from being `clean`. Equal texts are listed once.
+void submitNotChecked(std::string what);
+
+/// Submits what another process found. The entry's stacks and time are kept, if it has them.
+void submitEntry(Entry entry);
+
+/// Shows `observer` each new entry of this process. It is called under the reporter's lock, so it must not submit.
+void observeEntries(std::function<void(const Entry&)> observer);
+
+/// Whether `--kernel` and `--launches` select the next launch. Call it once for each, in the order of enqueuing.
+bool selectLaunch(const std::string& kernel);
 
 /// Whether this process has submitted an error, of which a later fault may be a mere consequence.
 bool hasErrors();

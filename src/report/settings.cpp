@@ -1,10 +1,12 @@
 #include "report/settings.hpp"
 
+#include "report/option_values.hpp"
+#include "report/text_format.hpp"
+
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <array>
-#include <charconv>
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <sstream>
@@ -19,26 +21,27 @@ std::string_view variable(const char* name) {
 }
 
 void setChecks(const std::string& value, Settings& settings) { settings.checks = parseChecks(value); }
+void addKernels(const std::string& value, Settings& settings) { settings.filter.addKernels(value); }
+void addLaunches(const std::string& value, Settings& settings) { settings.filter.addLaunches(value); }
+
+template <std::string Settings::* path> void setPath(const std::string& value, Settings& settings) {
+  settings.*path = value;
+}
+
+template <bool Settings::* isOn> void setSwitch(const std::string& value, Settings& settings) {
+  if (value != "1" && value != "0")
+    throw std::invalid_argument(fmt::format("`{}` is neither 1 nor 0", value));
+  settings.*isOn = value == "1";
+}
 
 void addReport(const std::string& value, Settings& settings) {
   if (!value.ends_with(".json"))
     throw std::invalid_argument(fmt::format("the name of a report must end in .json, and `{}` does not", value));
-  settings.reportPaths.push_back(std::filesystem::absolute(value));
+  settings.reportPaths.push_back(value);
 }
 
 void setErrorExitCode(const std::string& value, Settings& settings) {
-  std::uint8_t code = 0;
-  const char* end = value.data() + value.size();
-  auto parsed = std::from_chars(value.data(), end, code);
-  if (parsed.ec != std::errc{} || parsed.ptr != end)
-    throw std::invalid_argument(fmt::format("`{}` is not a number from 0 to 255", value));
-  settings.errorExitCode = code;
-}
-
-void setShowNotes(const std::string& value, Settings& settings) {
-  if (value != "1" && value != "0")
-    throw std::invalid_argument(fmt::format("`{}` is neither 1 nor 0", value));
-  settings.showNotes = value == "1";
+  settings.errorExitCode = parseNumber(value, 0, UINT8_MAX);
 }
 
 void setColor(const std::string& value, Settings& settings) {
@@ -47,15 +50,46 @@ void setColor(const std::string& value, Settings& settings) {
   settings.color = value == "auto" ? ColorMode::Auto : value == "always" ? ColorMode::Always : ColorMode::Never;
 }
 
+void setTrace(const std::string& value, Settings& settings) {
+  std::vector<std::string> parts = splitAt(':', value);
+  std::vector<std::string> ids = splitAt(',', parts.back());
+  TracedItem item{.kernel = parts.front()};
+  if (parts.size() != 2 || item.kernel.empty() || ids.size() > item.globalId.size())
+    throw std::invalid_argument(fmt::format("`{}` is not a kernel and a global id, such as blur:3,7", value));
+  std::ranges::transform(ids, item.globalId.begin(), [](const std::string& id) { return parseNumber(id); });
+  settings.trace = item;
+}
+
+using enum OptionGroup;
 constexpr auto options = std::to_array<Option>({
-    {"--checks", "CLARIFY_CHECKS", "LIST", "all (the default), none, or names; +name and -name add and remove", false,
-     setChecks},
-    {"--report", "CLARIFY_REPORT", "FILE.json", "Also write the findings to this file; may be repeated", true,
-     addReport},
-    {"--error-exitcode", "CLARIFY_ERROR_EXITCODE", "N", "Exit status when an error is found (default 66)", false,
-     setErrorExitCode},
-    {"--notes", "CLARIFY_NOTES", nullptr, "Show notes too, not only errors and warnings", false, setShowNotes},
-    {"--color", "CLARIFY_COLOR", "WHEN", "auto (the default; respects NO_COLOR), always or never", false, setColor},
+    {Checks, "--checks", "CLARIFY_CHECKS", "LIST", "all (the default), none, or names; +name and -name add and remove",
+     false, setChecks},
+    {Filters, "--kernel", "CLARIFY_KERNEL", "NAMES",
+     "Check only these kernels: patterns such as blur*, separated by commas; -name leaves one out", true, addKernels},
+    {Filters, "--launches", "CLARIFY_LAUNCHES", "RANGES",
+     "Check only these launches of those kernels, counted from 1, such as 1-10,50,100-", true, addLaunches},
+    {Halting, "--halt-on-error", "CLARIFY_HALT_ON_ERROR", nullptr, "End the process at its first error", false,
+     setSwitch<&Settings::haltOnError>},
+    {Reporting, "--report", "CLARIFY_REPORT", "FILE",
+     "Also write the findings to this .json, .sarif or .html file; may be repeated", true, addReport},
+    {Reporting, "--suppressions", "CLARIFY_SUPPRESSIONS", "FILE", "Set aside the findings that this file lists", false,
+     setPath<&Settings::suppressionsPath>},
+    {Reporting, "--gen-suppressions", "CLARIFY_GEN_SUPPRESSIONS", "FILE",
+     "Add a suppression for each error and warning to this file", false, setPath<&Settings::newSuppressionsPath>},
+    {Reporting, "--warnings-as-errors", "CLARIFY_WARNINGS_AS_ERRORS", nullptr, "Let a warning fail the run too", false,
+     setSwitch<&Settings::warningsAsErrors>},
+    {Reporting, "--error-exitcode", "CLARIFY_ERROR_EXITCODE", "N", "Exit status when an error is found (default 66)",
+     false, setErrorExitCode},
+    {Reporting, "--notes", "CLARIFY_NOTES", nullptr, "Show notes too, not only errors and warnings", false,
+     setSwitch<&Settings::showNotes>},
+    {Reporting, "--color", "CLARIFY_COLOR", "WHEN", "auto (the default; respects NO_COLOR), always or never", false,
+     setColor},
+    {Device, "--like", "CLARIFY_LIKE", "FILE", "Take on the limits of a device that `clarify devices --save` stored",
+     false, setPath<&Settings::likePath>},
+    {Inspection, "--trace", "CLARIFY_TRACE", "KERNEL:X,Y,Z",
+     "Print the lines that one work-item runs, with their values", false, setTrace},
+    {Inspection, "--profile", "CLARIFY_PROFILE", nullptr, "Count operations and memory traffic by kernel and line",
+     false, setSwitch<&Settings::profile>},
 });
 
 } // namespace
@@ -68,15 +102,41 @@ bool Settings::useColor() const {
 
 std::span<const Option> runOptions() { return options; }
 
+void applyOption(const Option& option, std::string value, Settings& settings) {
+  if (option.valueName != nullptr && option.valueName == std::string_view("FILE")) {
+    if (value.empty())
+      throw std::invalid_argument("the name of the file is empty");
+    value = std::filesystem::absolute(value);
+  }
+  option.apply(value, settings);
+  std::string& variable = settings.variables[option.variable];
+  variable = option.repeatable && !variable.empty() ? variable + ':' + value : value;
+}
+
 void applyVariable(const Option& option, Settings& settings) {
   std::istringstream values{std::string(variable(option.variable))};
   try {
     for (std::string value; std::getline(values, value, option.repeatable ? ':' : '\0');)
       if (!value.empty())
-        option.apply(value, settings);
+        applyOption(option, value, settings);
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument(fmt::format("{}: {}", option.variable, error.what()));
   }
+}
+
+const Settings& processSettings() {
+  static const auto& fromEnvironment = *[] {
+    auto* read = new Settings;
+    for (const Option& option : options) {
+      try {
+        applyVariable(option, *read);
+      } catch (const std::exception& error) {
+        say(fmt::format("ignoring {}", error.what()));
+      }
+    }
+    return read;
+  }();
+  return fromEnvironment;
 }
 
 } // namespace clarify::report

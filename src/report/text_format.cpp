@@ -221,6 +221,8 @@ void printToStderr(std::string_view text) {
   }
 }
 
+void say(std::string_view sentence) { printToStderr(fmt::format("clarify: {}\n", printable(sentence))); }
+
 void FindingPrinter::printNew(const Report& report, const Settings& settings, bool last) {
   for (const Finding& finding : report.findings)
     if ((finding.severity != Severity::Note || (last && settings.showNotes)) &&

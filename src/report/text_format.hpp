@@ -16,6 +16,9 @@ std::string formatClosingLine(const Report& report, const Settings& settings, bo
 /// Writes to stderr, past the C library's buffer and lock.
 void printToStderr(std::string_view text);
 
+/// Writes "clarify: SENTENCE" as a line of printable text to stderr.
+void say(std::string_view sentence);
+
 /// Prints the findings of a run that is still going on, each only once.
 class FindingPrinter {
 public:

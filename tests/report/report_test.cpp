@@ -167,7 +167,6 @@ TEST(Checks, AListReplacesTheDefaultUnlessItStartsWithASign) {
   EXPECT_EQ(parseChecks("all,-leak"), withoutLeak);
   EXPECT_EQ(parseChecks("leak, api-error"), (CheckSet{Check::Leak, Check::ApiError}));
   EXPECT_EQ(parseChecks("none,+leak"), CheckSet{Check::Leak});
-  EXPECT_EQ(parseChecks(spellChecks(withoutLeak)), withoutLeak);
   EXPECT_THROW(parseChecks("leak,leek"), std::invalid_argument);
 }
 

@@ -1,0 +1,73 @@
+#include "cli/run.hpp"
+
+#include "report/report_file.hpp"
+
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <cstring>
+
+namespace clarify::cli {
+namespace {
+
+constexpr int errorFoundStatus = 66;
+constexpr int uncheckedStatus = 67;
+
+int exitStatus(const report::Report& outcome, const report::Settings& settings) {
+  if (outcome.count(report::Severity::Error) != 0)
+    return settings.errorExitCode.value_or(errorFoundStatus);
+  return outcome.verdict() == report::Verdict::Unchecked ? uncheckedStatus : 0;
+}
+
+/// A program that was told to stop did not give up.
+report::Progress progressOf(int status) {
+  bool interrupted = WIFSIGNALED(status) && (WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM ||
+                                             WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGHUP);
+  return status == 0 || interrupted ? report::Progress::Succeeded : report::Progress::Failed;
+}
+
+} // namespace
+
+Run::Run(const report::Settings& settings) : settings_(settings) {
+  for (const std::string& path : settings.reportPaths)
+    report::requireWritable(path);
+  folder_.emplace().collectFindings(settings);
+}
+
+int Run::runProgram(const std::vector<std::string>& arguments, const std::function<void()>& meanwhile) {
+  return cli::runProgram(arguments, signals_, [&] {
+    printFindings();
+    meanwhile();
+  });
+}
+
+report::Report Run::gather(report::Progress progress) {
+  return report::gather(folder_->readJournals(), progress, symbolizer_);
+}
+
+report::Report Run::printFindings(report::Progress progress) {
+  report::Report outcome = gather(progress);
+  printer_.printNew(outcome, settings_, false);
+  return outcome;
+}
+
+int Run::close(int waitStatus, const std::function<void(report::Report&)>& amend) {
+  report::Report outcome = gather(progressOf(waitStatus));
+  amend(outcome);
+  printer_.printNew(outcome, settings_, true);
+  folder_.reset();
+  bool written = report::writeReportFiles(outcome, settings_.reportPaths);
+  if (WIFSIGNALED(waitStatus))
+    report::say(
+        fmt::format("the program was ended by signal {} ({}).", WTERMSIG(waitStatus), strsignal(WTERMSIG(waitStatus))));
+  else if (waitStatus != 0)
+    report::say(fmt::format("the program exited with status {}.", WEXITSTATUS(waitStatus)));
+  report::printToStderr(report::formatClosingLine(outcome, settings_, settings_.useColor()));
+
+  if (WIFSIGNALED(waitStatus))
+    dieBySignal(WTERMSIG(waitStatus));
+  int ours = waitStatus != 0 ? WEXITSTATUS(waitStatus) : exitStatus(outcome, settings_);
+  return ours == 0 && !written ? ownFailureStatus : ours;
+}
+
+} // namespace clarify::cli
