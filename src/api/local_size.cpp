@@ -16,18 +16,6 @@ using runtime::volume;
 
 constexpr std::size_t maxSuggestions = 4;
 
-/// Every local size that the device allows and that divides `global`.
-std::vector<Size3> uniformLocalSizes(const Size3& global) {
-  std::vector<Size3> sizes{{1, 1, 1}};
-  for (unsigned dimension = 0; dimension < 3; ++dimension) {
-    for (std::size_t i = 0, count = sizes.size(); i < count; ++i)
-      for (Size3 size = sizes[i]; ++size[dimension] <= global[dimension] && volume(size) <= maxWorkGroupSize;)
-        if (global[dimension] % size[dimension] == 0)
-          sizes.push_back(size);
-  }
-  return sizes;
-}
-
 /// The workable sizes that are nearest to the one asked for, by ratio.
 std::string suggestLocalSizes(const NdRange& range) {
   auto distance = [&](const Size3& size) {
@@ -36,7 +24,7 @@ std::string suggestLocalSizes(const NdRange& range) {
       sum += std::pow(std::log2(size[i]) - std::log2(std::max<std::uint64_t>(range.local[i], 1)), 2);
     return sum;
   };
-  std::vector<Size3> sizes = uniformLocalSizes(range.global);
+  std::vector<Size3> sizes = runtime::uniformLocalSizes(range.global, maxWorkGroupSize);
   std::ranges::sort(sizes, {}, [&](const Size3& size) { return std::pair(distance(size), size); });
   sizes.resize(std::min(sizes.size(), maxSuggestions));
   std::string list;

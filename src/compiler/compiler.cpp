@@ -4,6 +4,7 @@
 #include "compiler/frontend/sheltered_run.hpp"
 #include "compiler/jit/loader.hpp"
 #include "compiler/pipeline.hpp"
+#include "compiler/probes/probes.hpp"
 
 namespace clarify::compiler {
 namespace {
@@ -34,6 +35,18 @@ public:
 
   std::unique_ptr<LoadedKernel> load(const KernelCode& code, std::string& error) noexcept override {
     return loadObject(code.object, error);
+  }
+
+  std::optional<KernelAnalysis> analyze(const Module& executable, unsigned kernelIndex) noexcept override {
+    std::optional<KernelAnalysis> analysis;
+    runSheltered([&] { analysis = analyzeKernel(executable, kernelIndex); });
+    return analysis;
+  }
+
+  std::optional<Probe> makeProbe(const Module& executable, const ProbeRequest& request) noexcept override {
+    std::optional<Probe> probe;
+    runSheltered([&] { probe = compiler::makeProbe(executable, request); });
+    return probe;
   }
 };
 

@@ -3,13 +3,17 @@
 #include "compiler/module.hpp"
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 namespace clarify::compiler {
 
+struct KernelAnalysis;
 struct KernelCode;
+struct Probe;
+struct ProbeRequest;
 struct Specialization;
 class LoadedKernel;
 
@@ -18,6 +22,7 @@ struct CompileRequest {
   std::string options;             ///< As the user wrote them.
   std::vector<SourceFile> headers; ///< The embedded headers of `clCompileProgram`.
   bool link = true;                ///< Make an executable, as `clBuildProgram` does, rather than an object.
+  bool sealed = false;             ///< No file on disk can be read.
 };
 
 struct BuildResult {
@@ -43,6 +48,10 @@ public:
                               bool mayDraft) noexcept = 0;
   /// Null, with the reason in `error`, if the code cannot be loaded.
   virtual std::unique_ptr<LoadedKernel> load(const KernelCode& code, std::string& error) noexcept = 0;
+
+  /// For a comparison: see probe.hpp. Each gives nothing for a kernel that is too large.
+  virtual std::optional<KernelAnalysis> analyze(const Module& executable, unsigned kernelIndex) noexcept = 0;
+  virtual std::optional<Probe> makeProbe(const Module& executable, const ProbeRequest& request) noexcept = 0;
 
 protected:
   ~Compiler() = default;

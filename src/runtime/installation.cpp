@@ -3,6 +3,7 @@
 #include "runtime/digest.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <filesystem>
 #include <fstream>
@@ -12,9 +13,11 @@ namespace {
 
 std::filesystem::path findOwnPath() {
   Dl_info info{};
-  dladdr(reinterpret_cast<void*>(&findOwnPath), &info);
+  link_map* object = nullptr;
+  dladdr1(reinterpret_cast<void*>(&findOwnPath), &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
   std::error_code ignored;
-  return std::filesystem::canonical(info.dli_fname, ignored);
+  // The command has a runtime of its own, for replays.
+  return std::filesystem::canonical(*object->l_name != '\0' ? object->l_name : "/proc/self/exe", ignored);
 }
 
 /// Found as we are loaded: the loader's path may be relative to a folder that the application then leaves.
@@ -30,7 +33,8 @@ std::string readFirstPage(const std::filesystem::path& path) {
 } // namespace
 
 const std::string& compilerLibraryPath() {
-  static const std::string path = ownPath.parent_path() / "libclarify-compiler.so";
+  static const std::string path =
+      ownPath.parent_path() / (ownPath.extension() == ".so" ? "" : "../lib/clarify") / "libclarify-compiler.so";
   return path;
 }
 

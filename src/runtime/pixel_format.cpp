@@ -13,7 +13,7 @@
 namespace clarify::runtime {
 namespace {
 
-enum class Encoding : std::uint8_t { Unorm, Snorm, Unsigned, Signed, Float, Packed };
+using Encoding = Channels::Encoding;
 
 struct ChannelType {
   cl_channel_type id;
@@ -151,6 +151,11 @@ std::vector<cl_image_format> supportedFormats(cl_mem_object_type type, cl_mem_fl
 std::size_t pixelSize(cl_image_format format) {
   const ChannelType& type = *typeOf(format);
   return type.encoding == Encoding::Packed ? type.sizeBytes : type.sizeBytes * orderOf(format)->components.size();
+}
+
+Channels channelsOf(cl_image_format format) {
+  const ChannelOrder& order = *orderOf(format);
+  return {order.components, typeOf(format)->encoding, typeOf(format)->sizeBytes, order.family == Family::Srgb};
 }
 
 Pattern encodePixel(cl_image_format format, const void* color) {

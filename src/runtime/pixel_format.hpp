@@ -4,6 +4,7 @@
 
 #include <CL/cl.h>
 
+#include <string_view>
 #include <vector>
 
 namespace clarify::runtime {
@@ -17,6 +18,18 @@ std::vector<cl_image_format> supportedFormats(cl_mem_object_type type, cl_mem_fl
 
 /// In bytes, for a valid format.
 std::size_t pixelSize(cl_image_format format);
+
+struct Channels {
+  enum class Encoding : std::uint8_t { Unorm, Snorm, Unsigned, Signed, Float, Packed };
+
+  std::string_view names; ///< "bgra"
+  Encoding encoding;
+  unsigned sizeBytes; ///< Of each, or of all together if they are packed.
+  bool isSrgb;
+};
+
+/// For a valid format.
+Channels channelsOf(cl_image_format format);
 
 /// The pixel that `write_image*` would store for `color`: four floats, ints or uints, or one float for a depth image.
 Pattern encodePixel(cl_image_format format, const void* color);

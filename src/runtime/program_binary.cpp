@@ -35,8 +35,8 @@ template <class Archive> void serialize(Archive& archive, Module& module) {
 }
 
 template <class Archive> void serialize(Archive& archive, CompileRequest& request) {
-  auto& [source, options, headers, link] = request;
-  archive(source, options, headers, link);
+  auto& [source, options, headers, link, sealed] = request;
+  archive(source, options, headers, link, sealed);
 }
 
 template <class Archive> void serialize(Archive& archive, BuildResult& result) {

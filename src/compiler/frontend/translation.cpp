@@ -24,7 +24,7 @@ namespace {
 /// Refuses to read a device or a pipe, which might never end.
 class RegularFiles : public llvm::vfs::ProxyFileSystem {
 public:
-  RegularFiles() : ProxyFileSystem(llvm::vfs::createPhysicalFileSystem()) {}
+  using ProxyFileSystem::ProxyFileSystem;
 
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
     if (const auto found = status(path); found && found->isOther())
@@ -36,6 +36,14 @@ public:
 
   bool wasRead = false;
 };
+
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> diskFor(const CompileRequest& request) {
+  if (!request.sealed)
+    return llvm::vfs::createPhysicalFileSystem();
+  auto nothing = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  nothing->setCurrentWorkingDirectory("/");
+  return nothing;
+}
 
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> overlayRequest(const CompileRequest& request,
                                                                llvm::IntrusiveRefCntPtr<RegularFiles> disk) {
@@ -209,7 +217,7 @@ Translation translate(const CompileRequest& request, const CompileOptions& optio
     return result;
 
   clang::CompilerInstance clang(std::move(invocation));
-  const auto disk = llvm::makeIntrusiveRefCnt<RegularFiles>();
+  const auto disk = llvm::makeIntrusiveRefCnt<RegularFiles>(diskFor(request));
   clang.setVirtualFileSystem(overlayRequest(request, disk));
   clang.createDiagnostics(new clang::TextDiagnosticPrinter(log, clang.getDiagnosticOpts()));
 

@@ -21,6 +21,8 @@ bool mayFlush(const llvm::Module& program) {
 
 void permitFlushing(llvm::Module& program) { program.addModuleFlag(llvm::Module::Min, flagName, 1); }
 
+void forbidFlushing(llvm::Module& program) { program.setModuleFlag(llvm::Module::Min, flagName, 0U); }
+
 void flushDenormals(llvm::Function& entry) {
   if (!mayFlush(*entry.getParent()))
     return;

@@ -53,6 +53,8 @@ struct NdRange {
 
 /// The local size for a launch that gives none. It divides `global`.
 Size3 chooseLocalSize(const Size3& global);
+/// Every local size of at most `mostItems` work-items that divides `global`.
+std::vector<Size3> uniformLocalSizes(const Size3& global, std::uint64_t mostItems);
 
 /// A validated launch. Whoever enqueues it keeps the memory alive.
 struct Launch {
@@ -62,6 +64,8 @@ struct Launch {
   /// The SVM blocks that the kernel may reach through pointers in memory.
   std::vector<MemoryArgument> indirect;
   report::CallSite callSite = report::CallSite::Unknown;
+  bool plain = false;  ///< Takes the plain path.
+  bool silent = false; ///< What it prints is dropped.
 };
 
 /// A built program on the device: its variables, and its kernels' code for each kind of launch so far. Thread-safe.

@@ -107,6 +107,17 @@ Size3 chooseLocalSize(const Size3& global) {
   return local;
 }
 
+std::vector<Size3> uniformLocalSizes(const Size3& global, std::uint64_t mostItems) {
+  std::vector<Size3> sizes{{1, 1, 1}};
+  for (unsigned d = 0; d < 3; ++d) {
+    for (std::size_t i = 0, count = sizes.size(); i < count; ++i)
+      for (Size3 size = sizes[i]; ++size[d] <= global[d] && size[0] * size[1] * size[2] <= mostItems;)
+        if (global[d] % size[d] == 0)
+          sizes.push_back(size);
+  }
+  return sizes;
+}
+
 RangePart rangePart(const NdRange& range, unsigned edges) {
   RangePart part{.localSize = range.local};
   for (unsigned d = 0; d < 3; ++d) {
@@ -126,7 +137,7 @@ void specialize(const Launch& launch, const RangePart& part, Specialization& fac
   const NdRange& range = launch.range;
   facts.kernelIndex = launch.kernelIndex;
   facts.checks = report::enabledChecks();
-  facts.plain = plain && std::string_view(plain) == "1";
+  facts.plain = launch.plain || (plain && std::string_view(plain) == "1");
   facts.forcedGang = gang;
   facts.refutedClaims = 0;
   facts.dimensions = range.dimensions;

@@ -113,8 +113,10 @@ void Worker::run(std::uint64_t firstTile, std::uint64_t endTile) {
 void Worker::flushOutput() {
   if (output_.empty())
     return;
-  std::fwrite(output_.data(), 1, output_.size(), stdout);
-  std::fflush(stdout);
+  if (!dispatch_->launch.silent) {
+    std::fwrite(output_.data(), 1, output_.size(), stdout);
+    std::fflush(stdout);
+  }
   output_.clear();
 }
 
