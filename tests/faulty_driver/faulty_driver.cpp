@@ -23,6 +23,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace {
@@ -31,6 +32,7 @@ enum class Bug {
   None,
   PitchedRead,   ///< A rectangular read between different row pitches skips the last row of each slice.
   ShortTransfer, ///< A write, copy or fill of a buffer leaves its last 4 bytes (a fill: its last pattern) unwritten.
+  LostOrigin,    ///< Each transfer and map takes the first coordinate of its origin or offset as 0.
   FirstLaunch,   ///< The first launch of a kernel object loses its stores to the first four words that it changes.
   LoopBarrier,   ///< The compiler turns each barrier in a loop's braces into a mere fence.
   Integer,       ///< The middle one of the words that a launch changes is too large by 1.
@@ -38,8 +40,9 @@ enum class Bug {
   Crash,
   Hang,
 };
-constexpr std::array bugNames = {"",        "pitched-read", "short-transfer", "first-launch", "loop-barrier",
-                                 "integer", "float",        "crash",          "hang"};
+constexpr std::array bugNames = {
+    "",        "pitched-read", "short-transfer", "lost-origin", "first-launch", "loop-barrier",
+    "integer", "float",        "crash",          "hang"};
 
 std::string variable(const char* name, const char* otherwise = "") {
   const char* value = std::getenv(name);
@@ -101,6 +104,43 @@ cl_int fillBuffer(cl_command_queue queue, cl_mem buffer, const void* pattern, si
                   size_t size, cl_uint waitCount, const cl_event* waits, cl_event* event) {
   return real.clEnqueueFillBuffer(queue, buffer, pattern, patternSize, offset, shortened(size, patternSize), waitCount,
                                   waits, event);
+}
+
+/// The origin is the argument at `Index`.
+template <auto Entry, size_t Index, typename Result, typename... Arguments>
+Result withLostOrigin(Arguments... arguments) {
+  std::tuple all(arguments...);
+  auto& origin = std::get<Index>(all);
+  std::array<size_t, 3> moved{};
+  if constexpr (std::is_pointer_v<std::remove_reference_t<decltype(origin)>>) {
+    moved = {0, origin[1], origin[2]};
+    origin = moved.data();
+  } else {
+    origin = 0;
+  }
+  return std::apply(real.*Entry, all);
+}
+
+template <auto Entry, size_t Index> void loseOrigin(cl_icd_dispatch& table) {
+  table.*Entry = withLostOrigin<Entry, Index>;
+}
+
+void loseOrigins(cl_icd_dispatch& table) {
+  using Table = cl_icd_dispatch;
+  loseOrigin<&Table::clEnqueueReadBuffer, 3>(table);
+  loseOrigin<&Table::clEnqueueWriteBuffer, 3>(table);
+  loseOrigin<&Table::clEnqueueCopyBuffer, 3>(table);
+  loseOrigin<&Table::clEnqueueFillBuffer, 4>(table);
+  loseOrigin<&Table::clEnqueueMapBuffer, 4>(table);
+  loseOrigin<&Table::clEnqueueWriteBufferRect, 3>(table);
+  loseOrigin<&Table::clEnqueueCopyBufferRect, 3>(table);
+  loseOrigin<&Table::clEnqueueReadImage, 3>(table);
+  loseOrigin<&Table::clEnqueueWriteImage, 3>(table);
+  loseOrigin<&Table::clEnqueueCopyImage, 3>(table);
+  loseOrigin<&Table::clEnqueueFillImage, 3>(table);
+  loseOrigin<&Table::clEnqueueMapImage, 4>(table);
+  loseOrigin<&Table::clEnqueueCopyImageToBuffer, 3>(table);
+  loseOrigin<&Table::clEnqueueCopyBufferToImage, 3>(table);
 }
 
 std::string withoutLoopBarriers(const std::string& source) {
@@ -234,6 +274,7 @@ void plantBug(cl_icd_dispatch& table) {
   switch (bug) {
   case Bug::None: break;
   case Bug::PitchedRead: table.clEnqueueReadBufferRect = readBufferRect; break;
+  case Bug::LostOrigin: loseOrigins(table); break;
   case Bug::LoopBarrier: table.clCreateProgramWithSource = createProgram; break;
   case Bug::ShortTransfer:
     table.clEnqueueWriteBuffer = writeBuffer;
