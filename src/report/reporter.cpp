@@ -1,5 +1,6 @@
 #include "report/reporter.hpp"
 
+#include "report/diversion.hpp"
 #include "report/report_file.hpp"
 #include "report/text_format.hpp"
 
@@ -137,9 +138,14 @@ Reporter& reporter() {
 
 } // namespace
 
-CheckSet enabledChecks() { return processSettings().checks; }
+CheckSet enabledChecks() { return Diversion::current() ? Diversion::current()->checks : processSettings().checks; }
 
-void submit(Finding finding) { submitEntry({.finding = std::move(finding)}); }
+void submit(Finding finding) {
+  if (Diversion* diversion = Diversion::current())
+    diversion->findings.push_back(std::move(finding));
+  else
+    submitEntry({.finding = std::move(finding)});
+}
 
 void submitNotChecked(std::string what) { submitEntry({.notChecked = std::move(what)}); }
 
@@ -163,7 +169,10 @@ bool selectLaunch(const std::string& kernel) {
 
 bool hasErrors() { return errorSubmitted; }
 
-void countLaunch() { reporter().tally().launches.fetch_add(1, std::memory_order_relaxed); }
+void countLaunch() {
+  if (!Diversion::current())
+    reporter().tally().launches.fetch_add(1, std::memory_order_relaxed);
+}
 
 void countContext() { ++reporter().tally().contexts; }
 

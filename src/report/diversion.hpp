@@ -1,0 +1,30 @@
+#pragma once
+
+#include "report/finding.hpp"
+
+#include <utility>
+
+namespace clarify::report {
+
+/// For a replay. While it lives, this thread runs with `checks`, what it submits goes to `findings` and not into the
+/// report, and its launches are not counted.
+class Diversion {
+public:
+  explicit Diversion(CheckSet checks) : checks(checks), outer_(std::exchange(current(), this)) {}
+  ~Diversion() { current() = outer_; }
+  Diversion(const Diversion&) = delete;
+  Diversion& operator=(const Diversion&) = delete;
+
+  static Diversion*& current() {
+    thread_local Diversion* innermost = nullptr;
+    return innermost;
+  }
+
+  CheckSet checks;
+  std::vector<Finding> findings;
+
+private:
+  Diversion* outer_;
+};
+
+} // namespace clarify::report
