@@ -11,15 +11,29 @@ FROM_SLEEF(double, erf, d_u10)
 FROM_SLEEF(double, expm1, d_u10)
 FROM_SLEEF(double, exp2, d_u10)
 FROM_SLEEF(double, exp10, d_u10)
-FROM_SLEEF(double, log2, d_u10)
-FROM_SLEEF(double, log10, d_u10)
 FROM_SLEEF(double, sin, d_u35)
 FROM_SLEEF(double, cos, d_u35)
-FROM_SLEEF(double, tan, d_u35)
 FROM_SLEEF(double, tanh, d_u35)
 FROM_SLEEF(double, lgamma, d_u10)
 FROM_SLEEF(float, lgamma, f_u10)
-FROM_SLEEF(float, erfc, f_u15)
+
+/* For tiny operands or results these have steps that are denormal, which a kernel may flush. */
+PURE double __clarify_math_log2_d_u10(double x);
+PURE double __clarify_math_log10_d_u10(double x);
+PURE double __clarify_math_tan_d_u35(double x);
+PURE double __clarify_math_erfc_d_u15(double x);
+PURE float __clarify_math_erfc_f_u15(float x);
+
+double OVERLOAD log2(double x) {
+  return __clarify_math_log2_d_u10(x < DBL_MIN ? x * 0x1p64 : x) - (x < DBL_MIN ? 64 : 0);
+}
+
+double OVERLOAD log10(double x) {
+  return __clarify_math_log10_d_u10(x < DBL_MIN ? x * 1e20 : x) - (x < DBL_MIN ? 20 : 0);
+}
+
+double OVERLOAD tan(double x) { return ABS(x) < 0x1p-64 ? x : __clarify_math_tan_d_u35(x); }
+float OVERLOAD erfc(float x) { return RARELY(x > 8) ? __clarify_math_erfc_d_u15(x) : __clarify_math_erfc_f_u15(x); }
 
 PURE double __clarify_math_atan2_d_u35(double y, double x);
 

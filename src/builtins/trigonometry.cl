@@ -73,6 +73,8 @@ float OVERLOAD atan2(float y, float x) {
   return __builtin_copysignf(as_int(x) < 0 ? M_PI_F - angle : angle, y);
 }
 
+float OVERLOAD atan2pi(float y, float x) { return atan2(y, x) / M_PI_F; }
+
 /* Whole and half turns are removed exactly, and give the zeros and infinities that the specification lists. */
 #define OF_HALF_TURNS(Type, pi)                                                                                        \
   Type OVERLOAD sinpi(Type x) {                                                                                        \

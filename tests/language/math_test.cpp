@@ -76,6 +76,7 @@ const Function functions[] = {
     unary("tanpi(x)", 6, [](Wide x) { return sinPi(x) / cosPi(x); }),
     unary("tgamma(x)", 16, tgammal),
     {"atan2(x, y)", 6, atan2l},
+    {"atan2pi(x, y)", 6, [](Wide x, Wide y) { return atan2l(x, y) / pi; }},
     {"fmod(x, y)", 0, fmodl},
     {"hypot(x, y)", 4, hypotl},
     {"pow(x, y)", 16, powl},
@@ -217,6 +218,21 @@ TEST(Math, RelationsAreOneForScalarsAndAllOnesForVectors) {
   const std::vector<double> values{NAN, 2};
   EXPECT_THAT(evaluate<std::int64_t>("isnan(x)", values), ElementsAre(1, 0));
   EXPECT_THAT(evaluate<std::int64_t>("isnan((double3)(0, 0, x)).z", values), ElementsAre(-1, 0));
+}
+
+TEST(Math, FlushingDenormalsSparesNormalResults) {
+  const auto flushing = [](const std::string& expression, double x) {
+    const Device device;
+    const auto value = device.upload<double>({x});
+    const std::string source = "kernel void k(global double* p) { const double x = *p; *p = " + expression + "; }";
+    device.launch(device.build(source, "-cl-denorms-are-zero").kernel("k"), {.global = {1}}, value);
+    return device.read(value)[0];
+  };
+  EXPECT_EQ(flushing("fmod((float)x, 0x1.2ae612p-123f)", 0x1.91e706p-33), 0x1.129442p-123);
+  EXPECT_EQ(flushing("fmod(x, 0x1.01fe879221b14p-1012)", 0x1.fbc3a674764dcp+698), 0x1.01d46b1b0db74p-1012);
+  EXPECT_EQ(flushing("tan(x)", 0x1.04p-1022), 0x1.04p-1022);
+  EXPECT_EQ(flushing("log2(x)", 0x1p-1028), -1028);
+  EXPECT_LE(ulpsOff<float>(flushing("erfc((float)x)", 0x1.0f4p+3), erfcl(0x1.0f4p+3)), 16);
 }
 
 } // namespace

@@ -8,9 +8,9 @@ namespace {
 
 constexpr const char* flagName = "clarify.flush-denormals";
 
-/// Bits of x86's MXCSR register.
+/// In x86's MXCSR register. Its bit for operands stays clear: built-ins test those by their bits and by comparison,
+/// and would get two answers.
 constexpr unsigned flushToZero = 0x8000;
-constexpr unsigned denormalsAreZero = 0x40;
 
 bool mayFlush(const llvm::Module& program) {
   const auto* flag = llvm::mdconst::extract_or_null<llvm::ConstantInt>(program.getModuleFlag(flagName));
@@ -37,7 +37,7 @@ void flushDenormals(llvm::Function& entry) {
   llvm::Value* flushing = builder.CreateAlloca(builder.getInt32Ty());
   builder.CreateIntrinsic(llvm::Intrinsic::x86_sse_stmxcsr, {saved});
   llvm::Value* mode = builder.CreateLoad(builder.getInt32Ty(), saved);
-  builder.CreateStore(builder.CreateOr(mode, flushToZero | denormalsAreZero), flushing);
+  builder.CreateStore(builder.CreateOr(mode, flushToZero), flushing);
   builder.CreateIntrinsic(llvm::Intrinsic::x86_sse_ldmxcsr, {flushing});
   builder.CreateCall(&entry, llvm::to_vector_of<llvm::Value*>(llvm::make_pointer_range(outer->args())));
   builder.CreateIntrinsic(llvm::Intrinsic::x86_sse_ldmxcsr, {saved});

@@ -10,7 +10,7 @@ void permitFlushing(llvm::Module& program);
 void forbidFlushing(llvm::Module& program);
 
 /// If the program permits it, puts a function in the place of `entry` that calls it with the processor set to flush
-/// denormal operands and results to zero. Runs last, since LLVM would move arithmetic across the change of mode.
+/// denormal results to zero. Runs last, since LLVM would move arithmetic across the change of mode.
 void flushDenormals(llvm::Function& entry);
 
 } // namespace clarify::compiler
