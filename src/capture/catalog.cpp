@@ -34,6 +34,10 @@ void Catalog::drop(Id id) {
   entries_.erase(id);
 }
 
+bool Catalog::hasOpenCommand() const {
+  return std::ranges::any_of(entries_, [](auto& entry) { return std::holds_alternative<Begin>(entry.second.record); });
+}
+
 Ends Catalog::endsOf(const Transfer& transfer) const {
   auto at = [&](const Place& place) { return place.memory != 0 ? &get<Memory>(place.memory) : nullptr; };
   return {at(transfer.source), at(transfer.destination)};

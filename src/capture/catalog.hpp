@@ -20,6 +20,7 @@ public:
     return *object;
   }
 
+  bool hasOpenCommand() const;
   std::uint64_t keptBytes() const { return keptBytes_; }
 
 private:

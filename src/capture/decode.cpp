@@ -189,7 +189,8 @@ public:
   }
 
   Summary get(const stored::Summary* summary) {
-    return {getEach(summary->findings()), getEach(summary->not_checked()), summary->reached(), summary->signal()};
+    return {getEach(summary->findings()), getEach(summary->not_checked()), summary->reached(), summary->signal(),
+            summary->stalled_seconds(),   summary->skipped_launches()};
   }
 
   Decoded get(const stored::Record* record) {

@@ -146,7 +146,7 @@ public:
 
   auto put(const Summary& summary) {
     return stored::CreateSummary(out_, putEach(summary.findings), putEach(summary.notChecked), summary.reached,
-                                 summary.signal);
+                                 summary.signal, summary.stalledSeconds, summary.skippedLaunches);
   }
 
 private:
@@ -160,6 +160,12 @@ private:
 void encode(flatbuffers::FlatBufferBuilder& builder, const Record& record) {
   Encoder encoder(builder);
   std::visit([&](const auto& body) { encoder.finish(encoder.put(body)); }, record);
+}
+
+std::string encode(const Record& record) {
+  flatbuffers::FlatBufferBuilder builder;
+  encode(builder, record);
+  return {reinterpret_cast<const char*>(builder.GetBufferPointer()), builder.GetSize()};
 }
 
 void encodeChunk(flatbuffers::FlatBufferBuilder& builder, const Chunk& chunk) {

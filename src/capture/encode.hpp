@@ -6,8 +6,12 @@ namespace flatbuffers {
 class FlatBufferBuilder;
 }
 
-/// From records to their stored form. Each function finishes an empty builder.
+/// From records to their stored form.
 namespace clarify::capture {
+
+std::string encode(const Record& record);
+
+// Each of these finishes an empty builder.
 
 void encode(flatbuffers::FlatBufferBuilder& builder, const Record& record);
 void encodeChunk(flatbuffers::FlatBufferBuilder& builder, const Chunk& chunk);

@@ -10,6 +10,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <utility>
+
 namespace clarify::capture {
 namespace {
 
@@ -81,13 +83,16 @@ struct Reader::State {
   ChunkTable chunks;
   std::uint64_t keptChunkBytes = 0;
   Catalog catalog;
+  std::function<Summary()> summarize;
 };
 
 Reader::Reader(const std::filesystem::path& file) : state_(std::make_unique<State>(openFile(file), false)) {
   readFileHeader(state_->input);
 }
 
-Reader::Reader(int socket) : state_(std::make_unique<State>(socket, true)) {}
+Reader::Reader(int socket, std::function<Summary()> summarize) : state_(std::make_unique<State>(socket, true)) {
+  state_->summarize = std::move(summarize);
+}
 
 Reader::~Reader() = default;
 
@@ -113,6 +118,8 @@ std::optional<Record> Reader::next() {
       return std::move(*record);
     }
   }
+  if (state.summarize && state.catalog.hasOpenCommand())
+    return std::exchange(state.summarize, {})();
   return std::nullopt;
 }
 

@@ -4,6 +4,7 @@
 #include "capture/records.hpp"
 
 #include <filesystem>
+#include <functional>
 
 namespace clarify::capture {
 
@@ -16,8 +17,9 @@ class Reader {
 public:
   /// Throws FormatError or std::system_error.
   explicit Reader(const std::filesystem::path& file);
-  /// A live stream from one process. Takes over the socket.
-  explicit Reader(int socket);
+  /// A live stream from one process. Takes over the socket. If the stream ends inside a command, `summarize` gives the
+  /// last record.
+  explicit Reader(int socket, std::function<Summary()> summarize = {});
   ~Reader();
 
   /// Nothing at the end, which may be in the middle of a record. Throws FormatError or std::system_error.

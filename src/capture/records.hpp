@@ -178,8 +178,10 @@ struct Skipped {
 struct Summary {
   std::vector<report::Finding> findings; ///< Merged and symbolised.
   std::vector<std::string> notChecked;
-  bool reached = false;    ///< The program made a context.
-  std::int32_t signal = 0; ///< That ended the program, if one did.
+  bool reached = false;              ///< The program made a context.
+  std::int32_t signal = 0;           ///< That ended the program, if one did.
+  std::uint32_t stalledSeconds = 0;  ///< How long the driver had then been in one command.
+  std::uint64_t skippedLaunches = 0; ///< By `--kernel` and `--launches`.
 };
 
 using Record = std::variant<Device, Site, Program, Memory, Release, Begin, End, Skipped, Summary>;
