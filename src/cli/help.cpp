@@ -59,7 +59,7 @@ std::string helpText(const Subcommand& subcommand) {
   if (subcommand.name.empty()) {
     text += "\nSubcommands, each with its own --help:\n";
     for (const auto& [name, other] : subcommands())
-      text += name.empty() ? "" : listItem(commandOf(other), other.summary);
+      text += name.empty() || other.summary.empty() ? "" : listItem(commandOf(other), other.summary);
   }
   text += "\nOptions:\n";
   for (const Flag& flag : subcommand.allFlags())

@@ -38,7 +38,7 @@ struct Subcommand {
   std::string_view name; ///< Empty for `clarify PROGRAM`.
   Operands operands;
   std::string_view operandName; ///< Of a file: "CAPTURE"
-  std::string_view summary;     ///< For the list of subcommands: a few words, with no full stop.
+  std::string_view summary;     ///< For the list of subcommands: a few words, with no full stop. Empty if internal.
   std::string_view description; ///< Sentences, not wrapped. A line break starts a paragraph.
   std::vector<Flag> flags;
   std::vector<report::OptionGroup> runOptions;

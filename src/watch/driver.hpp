@@ -6,9 +6,18 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 
 namespace clarify::watch {
+
+/// A call of one of the driver's own extension functions, with the driver's handles.
+struct ExtensionCall {
+  std::string_view name;
+  std::span<const std::uintptr_t> arguments; ///< Those past the function's last parameter are junk.
+  cl_command_queue queue = nullptr;          ///< If it has enqueued a command.
+  cl_mem memory = nullptr;                   ///< If it has made a memory object.
+};
 
 /// The platform behind the watch. Every question but `table` has a default answer, for a driver that offers only the
 /// OpenCL API; the checks that need a better one then stay silent.
@@ -29,6 +38,7 @@ public:
   virtual std::optional<compiler::KernelInfo> describe(cl_kernel) const { return std::nullopt; }
   /// The bytes of a memory object, if the device keeps them in the host's address space.
   virtual std::byte* contentsOf(cl_mem) const { return nullptr; }
+  virtual void afterExtension(const ExtensionCall&) const {}
 
 private:
   const cl_icd_dispatch& table_;

@@ -15,6 +15,9 @@ void addTransferEntries(Table& table);
 void addEventEntries(Table& table);
 void addSvmEntries(Table& table);
 
+/// What the program is given for the driver's extension function at `address`, which would not understand our handles.
+void* translateFunction(const Driver& driver, const char* name, void* address);
+
 /// Our handle for an object that the driver has just named in a query or a callback, or null.
 void* handBack(const void* inner);
 void* handBack(Object* object);
