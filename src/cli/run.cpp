@@ -10,14 +10,7 @@
 namespace clarify::cli {
 namespace {
 
-constexpr int errorFoundStatus = 66;
 constexpr int uncheckedStatus = 67;
-
-int exitStatus(const report::Report& outcome, const report::Settings& settings) {
-  if (outcome.count(report::Severity::Error) != 0)
-    return settings.errorExitCode.value_or(errorFoundStatus);
-  return outcome.verdict() == report::Verdict::Unchecked ? uncheckedStatus : 0;
-}
 
 /// A program that was told to stop did not give up.
 report::Progress progressOf(int status) {
@@ -28,9 +21,11 @@ report::Progress progressOf(int status) {
 
 } // namespace
 
-Run::Run(const report::Settings& settings) : settings_(settings) {
+Run::Run(const report::Settings& settings) : settings_(settings), triage_(settings) {
   for (const std::string& path : settings.reportPaths)
     report::requireWritable(path);
+  if (!settings.newSuppressionsPath.empty())
+    report::appendSuppressions({}, settings.newSuppressionsPath);
   folder_.emplace().collectFindings(settings);
 }
 
@@ -47,6 +42,7 @@ report::Report Run::gather(report::Progress progress) {
 
 report::Report Run::printFindings(report::Progress progress) {
   report::Report outcome = gather(progress);
+  triage_.apply(outcome);
   printer_.printNew(outcome, settings_, false);
   return outcome;
 }
@@ -54,10 +50,13 @@ report::Report Run::printFindings(report::Progress progress) {
 int Run::close(int waitStatus, const std::function<void(report::Report&)>& amend) {
   report::Report outcome = gather(progressOf(waitStatus));
   amend(outcome);
+  triage_.apply(outcome);
   printer_.printNew(outcome, settings_, true);
   folder_.reset();
-  bool written = report::writeReportFiles(outcome, settings_.reportPaths);
-  if (WIFSIGNALED(waitStatus))
+  bool written = report::writeReportFiles(outcome, settings_);
+  if (outcome.halted)
+    report::say("a process was halted at its first error.");
+  else if (WIFSIGNALED(waitStatus))
     report::say(
         fmt::format("the program was ended by signal {} ({}).", WTERMSIG(waitStatus), strsignal(WTERMSIG(waitStatus))));
   else if (waitStatus != 0)
@@ -66,7 +65,9 @@ int Run::close(int waitStatus, const std::function<void(report::Report&)>& amend
 
   if (WIFSIGNALED(waitStatus))
     dieBySignal(WTERMSIG(waitStatus));
-  int ours = waitStatus != 0 ? WEXITSTATUS(waitStatus) : exitStatus(outcome, settings_);
+  int withoutFailure = outcome.verdict() == report::Verdict::Unchecked ? uncheckedStatus : 0;
+  int ours =
+      waitStatus != 0 ? WEXITSTATUS(waitStatus) : report::failureStatus(outcome, settings_).value_or(withoutFailure);
   return ours == 0 && !written ? ownFailureStatus : ours;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/program.hpp"
 #include "cli/run_folder.hpp"
 #include "report/text_format.hpp"
+#include "report/triage.hpp"
 
 namespace clarify::cli {
 
@@ -33,6 +34,7 @@ private:
   report::Report gather(report::Progress progress);
 
   const report::Settings& settings_;
+  report::Triage triage_;
   HeldSignals signals_;
   std::optional<RunFolder> folder_;
   report::Symbolizer symbolizer_;

@@ -2,6 +2,7 @@
 
 #include "report/check.hpp"
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -9,7 +10,12 @@ namespace clarify {
 
 std::string_view checkName(Check check);
 
-/// The checks that are implemented, and so can be asked for. All are on by default.
+/// What it finds, in one line.
+std::string_view checkSummary(Check check);
+
+/// Those that have a name, in the order of their numbers.
+std::span<const Check> allChecks();
+/// The same as a set, which is the default.
 CheckSet availableChecks();
 
 /// Reads a list such as "none", "api-error,leak" or "-leak". A list that starts with `+` or `-` changes the default;

@@ -1,5 +1,7 @@
 #include "report/journal.hpp"
 
+#include "report/source.hpp"
+
 #include <fcntl.h>
 #include <nlohmann/json.hpp>
 #include <sys/mman.h>
@@ -12,13 +14,21 @@ namespace clarify::report {
 
 // NOLINTBEGIN(readability-identifier-naming): the library finds these functions by name.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Frame, path, address, line)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, role, file, line, column, text, label)
+void to_json(nlohmann::json& array, const std::shared_ptr<const Source>& source) {
+  if (source)
+    array = {source->before, source->after};
+}
+void from_json(const nlohmann::json& array, std::shared_ptr<const Source>& source) {
+  if (!array.is_null())
+    source = std::make_shared<Source>(Source{array.at(0), array.at(1)});
+}
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, role, file, line, column, text, label, source)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongElement, position, expected, actual)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DifferenceMap, columns, rows, cells, caption)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Difference, object, elementType, elements, wrongElements, pattern, samples, map)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, check, severity, blame, kernel, message, detail, advice, locations, driver,
                                    differences)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, finding, stacks, timeNanoseconds, notChecked)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, finding, stacks, timeNanoseconds, notChecked, ignoreComment)
 // NOLINTEND(readability-identifier-naming)
 
 JournalWriter::JournalWriter(const std::filesystem::path& folder) : path_(folder / "XXXXXX") {

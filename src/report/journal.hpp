@@ -19,7 +19,10 @@ struct Entry {
   Finding finding;
   std::vector<CallStack> stacks; ///< One for each location; empty for a place in kernel source.
   std::int64_t timeNanoseconds = 0;
-  std::string notChecked; ///< If not empty, the entry is this text and no finding.
+  std::string notChecked;    ///< If not empty, the entry is this text and no finding.
+  std::string ignoreComment; ///< Likewise: the name of a comment that may suppress findings.
+
+  bool isFinding() const { return notChecked.empty() && ignoreComment.empty(); }
 };
 
 struct Tally {
@@ -30,6 +33,7 @@ struct Tally {
   std::atomic<std::uint64_t> skippedLaunches; ///< Those that the filters left out.
   std::atomic<std::uint64_t> lostFindings;    ///< Errors and warnings that there was no room for.
   std::atomic<Exit> exit;
+  std::atomic<bool> halted; ///< By `--halt-on-error`.
   /// One more than the index of the entry for a failed call after which the program has done no work, or 0.
   std::atomic<std::uint32_t> lastFailure;
   std::atomic<bool> lastFailureIsVital;

@@ -82,6 +82,11 @@ std::vector<Finding> merge(std::multimap<std::int64_t, Finding> byTime) {
   return merged;
 }
 
+void dropRepeats(std::vector<std::string>& texts) {
+  std::set<std::string> seen;
+  std::erase_if(texts, [&](const std::string& text) { return !seen.insert(text).second; });
+}
+
 } // namespace
 
 std::size_t Report::count(Severity severity) const {
@@ -104,18 +109,18 @@ Report gather(std::span<const Journal> journals, Progress program, Symbolizer& s
   Report report;
   std::multimap<std::int64_t, Finding> byTime;
   std::uint64_t lost = 0;
-  std::set<std::string> notChecked;
   for (const Journal& journal : journals) {
     const Tally& tally = *journal.tally;
     report.reached |= tally.contexts != 0;
+    report.halted |= tally.halted;
     report.launches += tally.launches;
     report.skippedLaunches += tally.skippedLaunches;
     lost += tally.lostFindings;
     SpoiltLaunches spoilt;
     for (std::size_t index = 0; index < journal.entries.size(); ++index) {
-      if (const std::string& what = journal.entries[index].notChecked; !what.empty()) {
-        if (notChecked.insert(what).second)
-          report.notChecked.push_back(what);
+      if (const Entry& entry = journal.entries[index]; !entry.isFinding()) {
+        entry.notChecked.empty() ? report.unusedSuppressions.push_back(entry.ignoreComment)
+                                 : report.notChecked.push_back(entry.notChecked);
         continue;
       }
       Finding finding = symbolize(journal.entries[index], symbolizer);
@@ -129,9 +134,39 @@ Report gather(std::span<const Journal> journals, Progress program, Symbolizer& s
     }
   }
   report.findings = merge(std::move(byTime));
+  dropRepeats(report.notChecked);
   if (lost != 0)
     report.notChecked.push_back(fmt::format("{} more findings could not be recorded", lost));
   return report;
+}
+
+Report combine(std::vector<Report> parts) {
+  Report whole;
+  std::multimap<std::int64_t, Finding> inOrder;
+  std::unordered_map<std::string, std::size_t> suppressedOfCause;
+  for (Report& part : parts) {
+    whole.reached |= part.reached;
+    whole.launches += part.launches;
+    whole.skippedLaunches += part.skippedLaunches;
+    std::ranges::move(part.notChecked, std::back_inserter(whole.notChecked));
+    std::ranges::move(part.unusedSuppressions, std::back_inserter(whole.unusedSuppressions));
+    for (Finding& finding : part.findings)
+      inOrder.emplace(inOrder.size(), std::move(finding));
+    for (Suppressed& suppressed : part.suppressed) {
+      auto [known, isNew] = suppressedOfCause.try_emplace(causeOf(suppressed.finding), whole.suppressed.size());
+      if (isNew)
+        whole.suppressed.push_back(std::move(suppressed));
+      else
+        whole.suppressed[known->second].finding.count += suppressed.finding.count;
+    }
+  }
+  whole.findings = merge(std::move(inOrder));
+  dropRepeats(whole.notChecked);
+  return whole;
+}
+
+std::string_view headlineOf(const Finding& finding) {
+  return std::string_view(finding.message).substr(0, finding.message.find('\n'));
 }
 
 std::string causeOf(const Finding& finding) {

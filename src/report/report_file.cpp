@@ -1,6 +1,10 @@
 #include "report/report_file.hpp"
 
+#include "report/html_format.hpp"
 #include "report/json_format.hpp"
+#include "report/sarif_format.hpp"
+#include "report/source.hpp"
+#include "report/suppressions.hpp"
 #include "report/text_format.hpp"
 
 #include <fmt/core.h>
@@ -50,16 +54,27 @@ void requireWritable(const std::string& path) {
     failToWrite(path, errno);
 }
 
-bool writeReportFiles(const Report& report, std::span<const std::string> paths) {
+bool writeReportFiles(const Report& report, const Settings& settings) {
   bool written = true;
-  for (const std::string& path : paths) {
+  auto attempt = [&](auto write) {
     try {
-      writeFile(path, formatJson(report));
-    } catch (const std::system_error& error) {
-      printToStderr(fmt::format("clarify: {}\n", printable(error.what())));
+      write();
+    } catch (const std::runtime_error& error) {
+      say(error.what());
       written = false;
     }
-  }
+  };
+  for (const std::string& path : settings.reportPaths)
+    attempt([&] {
+      writeFile(path, path.ends_with(".html")    ? formatHtml(report, settings)
+                      : path.ends_with(".sarif") ? formatSarif(report)
+                                                 : formatJson(report));
+    });
+  if (const std::string& path = settings.newSuppressionsPath; !path.empty())
+    attempt([&] {
+      if (std::size_t added = appendSuppressions(report.findings, path))
+        say(fmt::format("{} added to {}.", counted(added, "suppression"), shortPath(path)));
+    });
   return written;
 }
 

@@ -3,6 +3,7 @@
 #include "report/diversion.hpp"
 #include "report/report_file.hpp"
 #include "report/text_format.hpp"
+#include "report/triage.hpp"
 
 #include <fmt/core.h>
 #include <pthread.h>
@@ -41,12 +42,13 @@ public:
   std::optional<std::size_t> add(Entry entry) {
     std::scoped_lock lock(mutex_);
     const Finding& finding = entry.finding;
-    std::string cause = causeOf(finding).append(nameOf(finding.severity)) + entry.notChecked;
+    std::string cause = causeOf(finding).append(nameOf(finding.severity)) + entry.notChecked + entry.ignoreComment;
     if (auto known = entryOfCause_.find(cause); known != entryOfCause_.end()) {
       tally().counts[known->second] += finding.count;
       return known->second;
     }
-    bool isNote = finding.severity == Severity::Note;
+    bool isNote = finding.severity == Severity::Note || !entry.ignoreComment.empty();
+    bool isFault = !isNote && entry.isFinding();
     std::size_t index = journal_.entries.size();
     complete(entry);
     if (index >= (isNote ? maxNotes : maxEntries) || (writer_ && !writer_->append(entry))) {
@@ -58,8 +60,10 @@ public:
       observer_(entry);
     journal_.entries.push_back(std::move(entry));
     entryOfCause_.emplace(std::move(cause), index);
-    if (!writer_ && !isNote)
+    if (!writer_ && isFault)
       present(Progress::Running);
+    if (isFault && processSettings().haltOnError)
+      haltIfFailed();
     return index;
   }
 
@@ -74,13 +78,10 @@ public:
                          (tally().lastFailure != 0 && tally().contexts != 0) || symbolizer_.has_value();
     if (writer_ || !anythingToSay)
       return;
-    Report report = present(Progress::Succeeded);
-    std::size_t errors = report.count(Severity::Error);
-    if (errors + report.count(Severity::Warning) != 0 || processSettings().showNotes)
-      printToStderr(formatClosingLine(report, processSettings(), processSettings().useColor()));
-    if (errors != 0 && processSettings().errorExitCode && tally().exit == Tally::Exit::Success) {
+    std::optional<int> status = failureStatus(conclude(), processSettings());
+    if (status && processSettings().errorExitCode && tally().exit == Tally::Exit::Success) {
       std::fflush(nullptr);
-      _exit(*processSettings().errorExitCode);
+      _exit(*status);
     }
   }
 
@@ -92,13 +93,48 @@ private:
       entry.stacks.push_back(callStackOf(entry.finding.locations[index].callSite));
   }
 
-  Report present(Progress progress) {
-    if (!symbolizer_)
+  Report gatherOwn(Progress progress) {
+    if (!symbolizer_) {
       symbolizer_.emplace();
+      try {
+        triage_ = Triage(processSettings());
+      } catch (const std::runtime_error& error) {
+        say(fmt::format("ignoring CLARIFY_SUPPRESSIONS: {}", error.what()));
+      }
+    }
     Report report = gather({&journal_, 1}, progress, *symbolizer_);
-    printer_.printNew(report, processSettings(), progress != Progress::Running);
-    writeReportFiles(report, processSettings().reportPaths);
+    triage_.apply(report);
     return report;
+  }
+
+  Report present(Progress progress) {
+    Report report = gatherOwn(progress);
+    printer_.printNew(report, processSettings(), progress != Progress::Running);
+    writeReportFiles(report, processSettings());
+    return report;
+  }
+
+  Report conclude() {
+    Report report = present(Progress::Succeeded);
+    if (report.findings.size() != report.count(Severity::Note) || !report.notChecked.empty() ||
+        processSettings().showNotes)
+      printToStderr(formatClosingLine(report, processSettings(), processSettings().useColor()));
+    return report;
+  }
+
+  /// Other threads run on, so the program's exit handlers must not. Nor can we wait for a stream that one of them
+  /// holds.
+  void haltIfFailed() {
+    std::optional<int> status = failureStatus(gatherOwn(Progress::Running), processSettings());
+    if (!status)
+      return;
+    tally().halted = true;
+    tally().lastFailure = 0;
+    if (!writer_)
+      conclude();
+    if (ftrylockfile(stdout) == 0)
+      std::fflush(stdout);
+    _exit(*status);
   }
 
   std::mutex mutex_;
@@ -106,6 +142,7 @@ private:
   std::optional<JournalWriter> writer_;
   std::unordered_map<std::string, std::size_t> entryOfCause_;
   std::optional<Symbolizer> symbolizer_;
+  Triage triage_;
   FindingPrinter printer_;
   std::function<void(const Entry&)> observer_;
 };
@@ -150,7 +187,7 @@ void submit(Finding finding) {
 void submitNotChecked(std::string what) { submitEntry({.notChecked = std::move(what)}); }
 
 void submitEntry(Entry entry) {
-  if (entry.notChecked.empty() && entry.finding.severity == Severity::Error)
+  if (entry.isFinding() && entry.finding.severity == Severity::Error)
     errorSubmitted = true;
   reporter().add(std::move(entry));
 }

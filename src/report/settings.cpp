@@ -1,6 +1,7 @@
 #include "report/settings.hpp"
 
 #include "report/option_values.hpp"
+#include "report/rank.hpp"
 #include "report/text_format.hpp"
 
 #include <fmt/core.h>
@@ -35,9 +36,14 @@ template <bool Settings::* isOn> void setSwitch(const std::string& value, Settin
 }
 
 void addReport(const std::string& value, Settings& settings) {
-  if (!value.ends_with(".json"))
-    throw std::invalid_argument(fmt::format("the name of a report must end in .json, and `{}` does not", value));
-  settings.reportPaths.push_back(value);
+  std::filesystem::path path = value;
+  std::string format = path.extension();
+  if (format != ".json" && format != ".sarif" && format != ".html")
+    throw std::invalid_argument(
+        fmt::format("the name of a report must end in .json, .sarif or .html, and `{}` does not", value));
+  if (std::optional<std::uint64_t> rank = processRank())
+    path.replace_extension(fmt::format(".rank{}{}", *rank, format));
+  settings.reportPaths.push_back(path);
 }
 
 void setErrorExitCode(const std::string& value, Settings& settings) {

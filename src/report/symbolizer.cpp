@@ -1,11 +1,12 @@
 #include "report/symbolizer.hpp"
 
+#include "report/source.hpp"
+#include "report/source_files.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
-#include <filesystem>
-#include <fstream>
 
 namespace clarify::report {
 namespace {
@@ -21,18 +22,6 @@ bool isInstalled(std::string_view path) {
   bool generated = path.starts_with('<') && path != "<string>" && path != "<stdin>";
   return generated || isSystemLibrary(path) ||
          std::any_of(folders.begin(), folders.end(), [&](const char* part) { return path.find(part) != path.npos; });
-}
-
-std::string sourceLine(const std::string& path, unsigned number) {
-  std::error_code ignored;
-  if (number == 0 || !std::filesystem::is_regular_file(path, ignored))
-    return {};
-  std::ifstream file(path, std::ios::binary);
-  std::string line;
-  for (unsigned read = 0; read < number; ++read)
-    if (!std::getline(file, line))
-      return {};
-  return line;
 }
 
 } // namespace
@@ -67,7 +56,8 @@ const std::vector<Location>& Symbolizer::resolve(const CallStack& stack) {
   if (!std::all_of(places.begin(), places.end(), installed))
     std::erase_if(places, installed);
   for (Location& place : places)
-    place.text = sourceLine(place.file, place.line);
+    if (place.line != 0)
+      quote(readSourceFile(place.file).value_or(""), place);
   return places;
 }
 

@@ -1,6 +1,7 @@
 #include "report/text_format.hpp"
 
-#include "report/expression_span.hpp"
+#include "report/rank.hpp"
+#include "report/source.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -8,12 +9,14 @@
 #include <algorithm>
 #include <bit>
 #include <cerrno>
+#include <utility>
 
 namespace clarify::report {
 namespace {
 
 constexpr std::size_t maxLineBytes = 200;
 constexpr std::size_t maxMessageLines = 24;
+constexpr std::size_t maxRemarks = 10;
 
 constexpr std::string_view bold = "1";
 constexpr std::string_view red = "1;31";
@@ -37,41 +40,18 @@ std::size_t printableLength(std::string_view text) {
   if (lead < 0xC2 || lead > 0xF4 || length > text.size() ||
       !std::all_of(text.begin() + 1, text.begin() + length, isContinuation))
     return 0;
+  // These reorder the text that follows them.
+  std::string_view character = text.substr(0, length);
+  if ((character >= "\xE2\x80\xAA" && character <= "\xE2\x80\xAE") ||
+      (character >= "\xE2\x81\xA6" && character <= "\xE2\x81\xA9"))
+    return 0;
   return lead == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0 ? 0 : length;
 }
 
-std::size_t displayWidth(std::string_view text) {
-  std::string shown = printable(text);
-  return shown.size() - std::count_if(shown.begin(), shown.end(), isContinuation);
-}
+std::size_t displayWidth(std::string_view text) { return countCharacters(printable(text)); }
 
-std::string counted(std::uint64_t count, std::string_view singular, std::string_view plural) {
-  return fmt::format("{} {}", count, count == 1 ? singular : plural);
-}
-
-std::string describePlace(const Location& location, bool withColumn) {
-  std::error_code ignored;
-  std::string folder = std::filesystem::current_path(ignored).string() + '/';
-  std::string_view file = location.file;
-  if (folder.size() > 1 && file.starts_with(folder))
-    file.remove_prefix(folder.size());
-  if (location.line == 0)
-    return printable(location.function.empty() ? file : fmt::format("{} in {}", location.function, file));
-  std::string place = fmt::format("{}:{}", printable(file), location.line);
-  return withColumn && location.column != 0 ? fmt::format("{}:{}", place, location.column) : place;
-}
-
-/// The part of a source line that is shown, and the part of that which is underlined.
-std::pair<std::string_view, Span> excerpt(const Location& location) {
-  std::string_view line = location.text;
-  line = line.substr(0, line.find_last_not_of(" \t\r\n") + 1);
-  Span span = location.column != 0 && location.column <= line.size()
-                  ? expressionAround(line, location.column - 1)
-                  : Span{std::min(line.find_first_not_of(" \t"), line.size()), line.size()};
-  if (line.size() <= maxLineBytes)
-    return {line, span};
-  std::size_t start = span.begin - std::min(span.begin, maxLineBytes / 4);
-  return {line.substr(start, maxLineBytes), {span.begin - start, std::min(span.end - start, maxLineBytes)}};
+std::string showPlace(const Location& location, bool withColumn) {
+  return printable(describePlace(location, withColumn));
 }
 
 class FindingWriter {
@@ -86,13 +66,16 @@ public:
 
   std::string write() {
     std::string_view message = finding_.message;
-    std::size_t headlineEnd = std::min(message.find('\n'), message.size());
+    std::string_view headline = headlineOf(finding_);
     text_ = paint(color_, accent_, fmt::format("{}[{}]", nameOf(finding_.severity), checkName(finding_.check))) +
-            paint(color_, bold, ": " + printable(message.substr(0, headlineEnd))) + '\n';
+            paint(color_, bold, ": " + printable(headline)) + '\n';
     writeLocations();
-    writeRemark(message.substr(std::min(headlineEnd + 1, message.size())));
-    std::string times = finding_.count > 1 ? fmt::format("{} times", finding_.count) : "";
-    writeRemark(times + (times.empty() || finding_.detail.empty() ? "" : "; ") + finding_.detail);
+    writeRemark(message.substr(std::min(headline.size() + 1, message.size())));
+    for (const Difference& difference : finding_.differences)
+      writeDifference(difference);
+    writeRemark(describeOccurrences(finding_));
+    if (!finding_.driver.empty())
+      writeRemark("driver: " + finding_.driver);
     if (!finding_.advice.empty())
       writeRemark("help: " + finding_.advice);
     return text_ + '\n';
@@ -121,15 +104,17 @@ private:
       return;
     auto launch = std::find_if(locations.begin() + 1, locations.end(),
                                [](const Location& place) { return place.role == launchRole && place.label.empty(); });
-    std::string heading = describePlace(locations.front(), true);
+    std::string heading = showPlace(locations.front(), true);
     if (!finding_.kernel.empty())
       heading += fmt::format(", {} kernel `{}`",
                              locations.front().function.empty() && finding_.blame != Blame::Host ? "in" : "with",
                              printable(finding_.kernel));
     if (launch != locations.end())
-      heading += ", launched at " + describePlace(*launch, false);
+      heading += ", launched at " + showPlace(*launch, false);
     writeLine("", "-->", heading);
     writeSource(locations.front(), '^', accent_);
+    if (const Location& origin = inUsersFile(locations.front()); &origin != &locations.front())
+      writeRemark("this line is " + describePlace(origin));
 
     bool inLaunch = false;
     for (auto location = locations.begin() + 1; location != locations.end(); ++location) {
@@ -138,16 +123,40 @@ private:
       if (isCaller) {
         writeLine(
             "", " =",
-            fmt::format("{} {}", inLaunch ? "the launch is called from" : callerRole, describePlace(*location, false)));
+            fmt::format("{} {}", inLaunch ? "the launch is called from" : callerRole, showPlace(*location, false)));
       } else if (!inLaunch) {
-        writeLine("", ":::", fmt::format("{}, {}", describePlace(*location, true), printable(location->role)));
+        writeLine("", ":::", fmt::format("{}, {}", showPlace(*location, true), printable(location->role)));
         writeSource(*location, '-', blue);
       }
     }
   }
 
+  void writeDifference(const Difference& difference) {
+    writeRemark(describeDifference(difference));
+    std::size_t positionWidth = 0;
+    std::size_t valueWidth = 0;
+    for (const WrongElement& sample : difference.samples) {
+      positionWidth = std::max(positionWidth, sample.position.size());
+      valueWidth = std::max(valueWidth, sample.expected.size());
+    }
+    for (const WrongElement& sample : difference.samples)
+      writeLine("", "  ",
+                fmt::format("  {:<{}}  expected {:>{}}, got {}", printable(sample.position), positionWidth,
+                            printable(sample.expected), valueWidth, paint(color_, accent_, printable(sample.actual))));
+    const DifferenceMap& map = difference.map;
+    if (map.cells.empty())
+      return;
+    writeRemark("where: # all wrong, + some, . none" + (map.caption.empty() ? "" : "; " + map.caption));
+    std::string row;
+    for (std::size_t cell = 1; std::uint8_t share : map.cells) {
+      row += share == 0 ? '.' : share == UINT8_MAX ? '#' : '+';
+      if (cell++ % map.columns == 0)
+        writeLine("", "  ", "  " + std::exchange(row, ""));
+    }
+  }
+
   void writeSource(const Location& location, char underline, std::string_view style) {
-    auto [line, span] = excerpt(location);
+    auto [line, span] = shownLine(location);
     if (line.empty())
       return writeRemark(location.label);
     std::string marks(std::max<std::size_t>(displayWidth(line.substr(span.begin, span.end - span.begin)), 1),
@@ -166,19 +175,6 @@ private:
   std::string text_;
 };
 
-std::string describeVerdict(const Report& report, const Settings& settings, bool color) {
-  std::string_view style = report.count(Severity::Error) != 0 ? red : yellow;
-  std::string_view lead = report.count(Severity::Error) != 0 ? "The fault is in" : "The fault may be in";
-  switch (report.verdict()) {
-  case Verdict::Host: return paint(color, style, fmt::format("{} the host code.", lead));
-  case Verdict::Kernel: return paint(color, style, fmt::format("{} the kernel.", lead));
-  case Verdict::Driver: return paint(color, style, fmt::format("{} the driver.", lead));
-  case Verdict::Inconclusive:
-    return paint(color, yellow, "Inconclusive: " + printable(report.notChecked.front()) + '.');
-  default: return settings.checks.empty() ? "Every check was off." : paint(color, green, "No fault found.");
-  }
-}
-
 } // namespace
 
 std::string printable(std::string_view text) {
@@ -194,22 +190,89 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::size_t countCharacters(std::string_view utf8) { return utf8.size() - std::ranges::count_if(utf8, isContinuation); }
+
+std::string counted(std::uint64_t count, std::string_view noun, std::string_view pluralEnding) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : pluralEnding);
+}
+
+std::pair<std::string_view, Span> shownLine(const Location& location) {
+  auto [line, span] = markedLine(location);
+  if (line.size() <= maxLineBytes)
+    return {line, span};
+  std::size_t start = span.begin - std::min(span.begin, maxLineBytes / 4);
+  return {line.substr(start, maxLineBytes), {span.begin - start, std::min(span.end - start, maxLineBytes)}};
+}
+
+std::string describeOccurrences(const Finding& finding) {
+  std::string times = finding.count > 1 ? fmt::format("{} times", finding.count) : "";
+  return times + (times.empty() || finding.detail.empty() ? "" : "; ") + finding.detail;
+}
+
+std::string describeDifference(const Difference& difference) {
+  return fmt::format("{}: {} of {} differ{}{}{}", difference.object, difference.wrongElements,
+                     counted(difference.elements, difference.elementType + " element"),
+                     difference.wrongElements == 1 ? "s" : "", difference.pattern.empty() ? "" : ": ",
+                     difference.pattern);
+}
+
+std::string describeCounts(const Report& report, const Settings& settings) {
+  std::string line = counted(report.launches, "launch", "es") + (settings.checks.empty() ? " run" : " checked");
+  if (report.skippedLaunches != 0)
+    line += fmt::format(", {} left out", report.skippedLaunches);
+  if (std::size_t errors = report.count(Severity::Error))
+    line += ", " + counted(errors, "error");
+  if (std::size_t warnings = report.count(Severity::Warning))
+    line += ", " + counted(warnings, "warning") + (settings.warningsAsErrors ? " (--warnings-as-errors)" : "");
+  if (std::size_t notes = report.count(Severity::Note))
+    line += ", " + counted(notes, "note") + (settings.showNotes ? "" : " (see --notes)");
+  return report.suppressed.empty() ? line : fmt::format("{}, {} suppressed", line, report.suppressed.size());
+}
+
+std::string describeVerdict(const Report& report, const Settings& settings) {
+  std::string lead = report.count(Severity::Error) != 0 ? "The fault is in" : "The fault may be in";
+  switch (report.verdict()) {
+  case Verdict::Host: return lead + " the host code.";
+  case Verdict::Kernel: return lead + " the kernel.";
+  case Verdict::Driver: return lead + " the driver.";
+  case Verdict::Inconclusive: return "Inconclusive: no fault found, but not everything could be checked.";
+  case Verdict::Unchecked: return "NOTHING WAS CHECKED.";
+  case Verdict::Clean: break;
+  }
+  return settings.checks.empty() ? "Every check was off." : "No fault found.";
+}
+
+std::vector<std::string> closingRemarks(const Report& report) {
+  std::vector<std::string> remarks;
+  for (const std::string& what : report.notChecked)
+    remarks.push_back("not checked: " + what);
+  if (report.verdict() != Verdict::Unchecked)
+    for (const std::string& name : report.unusedSuppressions)
+      remarks.push_back("unused suppression: " + name);
+  return remarks;
+}
+
 std::string formatFinding(const Finding& finding, bool color) { return FindingWriter(finding, color).write(); }
 
 std::string formatClosingLine(const Report& report, const Settings& settings, bool color) {
+  std::string text;
+  std::vector<std::string> remarks = closingRemarks(report);
+  for (std::size_t index = 0; index < std::min(remarks.size(), maxRemarks); ++index)
+    text += fmt::format("clarify: {}\n", printable(remarks[index]));
+  if (remarks.size() > maxRemarks)
+    text += fmt::format("clarify: and {} more, which --report lists\n", remarks.size() - maxRemarks);
+
+  std::optional<std::uint64_t> rank = processRank();
+  text += rank ? fmt::format("clarify: rank {}: ", *rank) : "clarify: ";
+  std::string verdict = describeVerdict(report, settings);
   if (report.verdict() == Verdict::Unchecked)
-    return fmt::format("clarify: {} No OpenCL work reached Clarify: the program never made a context on its platform, "
+    return fmt::format("{}{} No OpenCL work reached Clarify: the program never made a context on its platform, "
                        "which is the only one it is shown.\n",
-                       paint(color, red, "NOTHING WAS CHECKED."));
-  std::string line =
-      "clarify: " + counted(report.launches, "launch", "launches") + (settings.checks.empty() ? " run" : " checked");
-  if (std::size_t errors = report.count(Severity::Error))
-    line += ", " + counted(errors, "error", "errors");
-  if (std::size_t warnings = report.count(Severity::Warning))
-    line += ", " + counted(warnings, "warning", "warnings");
-  if (std::size_t notes = report.count(Severity::Note))
-    line += ", " + counted(notes, "note", "notes") + (settings.showNotes ? "" : " (see --notes)");
-  return fmt::format("{}. {}\n", line, describeVerdict(report, settings, color));
+                       text, paint(color, red, verdict));
+  std::string_view style = report.verdict() == Verdict::Clean   ? green
+                           : report.count(Severity::Error) != 0 ? red
+                                                                : yellow;
+  return fmt::format("{}{}. {}\n", text, describeCounts(report, settings), paint(color, style, verdict));
 }
 
 void printToStderr(std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "report/expression_span.hpp"
 #include "report/report.hpp"
 #include "report/settings.hpp"
 
@@ -10,7 +11,27 @@ namespace clarify::report {
 /// `text` with everything that a terminal would act on, and every byte that is not UTF-8, replaced by a visible escape.
 std::string printable(std::string_view text);
 
+std::size_t countCharacters(std::string_view utf8);
+
+// The wording that all formats share. It is not yet `printable`.
+
+/// "1 error", "2 errors"
+std::string counted(std::uint64_t count, std::string_view noun, std::string_view pluralEnding = "s");
+/// As `markedLine`, but of a very long line only the part around the mark.
+std::pair<std::string_view, Span> shownLine(const Location& location);
+/// "7 times; first in work-item (4,0,0) of group (0,0,0)"
+std::string describeOccurrences(const Finding& finding);
+/// "argument 2 `out`: 4 of 64 float elements differ: the first 4 elements"
+std::string describeDifference(const Difference& difference);
+/// "1 launch checked, 1 error"
+std::string describeCounts(const Report& report, const Settings& settings);
+/// "The fault is in the kernel."
+std::string describeVerdict(const Report& report, const Settings& settings);
+/// What was not checked, and which suppressions were not used.
+std::vector<std::string> closingRemarks(const Report& report);
+
 std::string formatFinding(const Finding& finding, bool color);
+/// The closing remarks, and the line with the verdict.
 std::string formatClosingLine(const Report& report, const Settings& settings, bool color);
 
 /// Writes to stderr, past the C library's buffer and lock.

@@ -1,0 +1,183 @@
+#include "report/origin_finder.hpp"
+
+#include "report/source_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <deque>
+
+namespace clarify::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// So much of a skeleton, from the location's column on, must be in the file. The match is then extended both ways.
+constexpr std::size_t anchorLength = 3;
+/// Fewer characters may be the opening that all kernels share.
+constexpr std::size_t convincingLength = 48;
+
+bool isSourceName(const fs::path& path) {
+  constexpr std::array extensions = {".cl", ".clh",  ".ocl", ".opencl", ".clcpp", ".inc", ".inl", ".in", ".h",
+                                     ".hh", ".hpp",  ".hxx", ".c",      ".cc",    ".cpp", ".cxx", ".cu", ".py",
+                                     ".rs", ".java", ".kt",  ".cs",     ".go",    ".jl",  ".js",  ".f90"};
+  return std::ranges::count(extensions, path.extension().string()) != 0;
+}
+
+/// Calls `visit` with the offset of each character that survives being put into a string literal: all but space,
+/// quotes, escapes, what joins literals, and what format strings double. Stops when it returns false.
+void forEachBone(std::string_view text, auto visit) {
+  constexpr std::string_view dropped = "\"'\\%{},+";
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    auto character = static_cast<unsigned char>(text[at]);
+    bool isEscape = at != 0 && text[at - 1] == '\\' && (character == 'n' || character == 't' || character == 'r');
+    if (character > ' ' && character < 0x80 && !isEscape && dropped.find(text[at]) == dropped.npos && !visit(at))
+      return;
+  }
+}
+
+std::string skeletonOf(std::string_view text) {
+  std::string skeleton;
+  forEachBone(text, [&](std::size_t at) {
+    skeleton += text[at];
+    return true;
+  });
+  return skeleton;
+}
+
+std::size_t commonLength(const auto& a, const auto& b) {
+  return std::mismatch(a.first, a.second, b.first, b.second).first - a.first;
+}
+
+/// The place in the file of the character at `index` of its skeleton.
+std::optional<Location> placeInFile(const fs::path& path, std::size_t index) {
+  std::string text = readSourceFile(path).value_or("");
+  std::optional<std::size_t> offset;
+  forEachBone(text, [&](std::size_t at) {
+    if (index-- == 0)
+      offset = at;
+    return !offset;
+  });
+  if (!offset)
+    return std::nullopt;
+  std::string_view before = std::string_view(text).substr(0, *offset);
+  Location place{.file = path,
+                 .line = static_cast<unsigned>(std::ranges::count(before, '\n') + 1),
+                 .column = static_cast<unsigned>(*offset - before.rfind('\n'))};
+  quote(text, place);
+  place.source.reset();
+  return place;
+}
+
+bool isOnDisk(const Location& location) {
+  std::error_code ignored;
+  return fs::is_regular_file(location.file, ignored);
+}
+
+} // namespace
+
+void OriginFinder::addFile(const fs::path& path) {
+  if (bytesToRead_ <= 0 || !isSourceName(path) || !seen_.insert(path).second)
+    return;
+  std::string text = readSourceFile(path).value_or("");
+  bytesToRead_ -= std::ssize(text);
+  if (path.extension().string().find("cl") != text.npos || text.find("kernel") != text.npos ||
+      text.find("global") != text.npos)
+    candidates_.push_back({path, skeletonOf(text)});
+}
+
+/// Breadth first, and build folders last, since they hold copies.
+void OriginFinder::addTree(const fs::path& root) {
+  std::deque<fs::path> folders{root};
+  std::deque<fs::path> builds;
+  std::error_code error;
+  while ((!folders.empty() || !builds.empty()) && entriesToList_ > 0) {
+    bool inBuild = folders.empty();
+    std::deque<fs::path>& queue = inBuild ? builds : folders;
+    fs::path folder = std::move(queue.front());
+    queue.pop_front();
+    if (!inBuild && fs::exists(folder / "CMakeCache.txt", error) && !fs::exists(folder / "CMakeLists.txt", error)) {
+      builds.push_back(folder);
+      continue;
+    }
+    if (!seen_.insert(folder).second)
+      continue;
+    std::set<fs::directory_entry> entries;
+    for (fs::directory_iterator next(folder, error); next != end(next) && --entriesToList_ > 0; next.increment(error))
+      entries.insert(*next);
+    for (const fs::directory_entry& entry : entries) {
+      if (entry.is_symlink(error) || !entry.is_directory(error))
+        addFile(entry);
+      else if (!entry.path().filename().string().starts_with('.'))
+        queue.push_back(entry);
+    }
+  }
+}
+
+void OriginFinder::addSurroundings(const Finding& finding) {
+  std::vector<fs::path> folders;
+  std::error_code ignored;
+  for (const Location& location : finding.locations) {
+    if (location.line != 0 && isOnDisk(location)) {
+      fs::path file = fs::absolute(location.file, ignored);
+      addFile(file);
+      folders.push_back(file.parent_path());
+    }
+  }
+  folders.push_back(fs::current_path(ignored));
+  for (const fs::path& folder : folders)
+    for (const fs::path& root : {projectRoot(folder), folder})
+      if (root.has_relative_path())
+        addTree(root);
+}
+
+std::optional<Location> OriginFinder::search(const Location& location) {
+  auto [line, span] = markedLine(location);
+  std::size_t column = location.column != 0 ? std::min<std::size_t>(location.column - 1, line.size()) : span.begin;
+  Source around = location.source ? *location.source : Source{};
+  std::string before = skeletonOf(around.before.append(line.substr(0, column)));
+  std::string after = skeletonOf(std::string(line.substr(column)) + '\n' + around.after);
+  std::size_t whole = before.size() + after.size();
+  if (after.empty())
+    return std::nullopt;
+
+  std::size_t best = std::min(convincingLength, location.source ? whole * 2 / 3 : whole - 1);
+  std::optional<std::pair<fs::path, std::size_t>> place;
+  std::string anchor = after.substr(0, anchorLength);
+  for (const auto& [path, text] : candidates_) {
+    if (best == whole || (bytesToSearch_ -= std::ssize(text)) < 0)
+      break;
+    for (std::size_t at = text.find(anchor); at != text.npos && bytesToSearch_ > 0; at = text.find(anchor, at + 1)) {
+      auto middle = text.begin() + static_cast<std::ptrdiff_t>(at);
+      std::size_t length = commonLength(std::pair(after.begin(), after.end()), std::pair(middle, text.end())) +
+                           commonLength(std::pair(before.rbegin(), before.rend()),
+                                        std::pair(std::reverse_iterator(middle), text.rend()));
+      bytesToSearch_ -= static_cast<std::int64_t>(length);
+      if (length > best) {
+        best = length;
+        place.emplace(path, at);
+      }
+    }
+  }
+  return place ? placeInFile(place->first, place->second) : std::nullopt;
+}
+
+void OriginFinder::complete(Finding& finding) {
+  for (Location& location : finding.locations) {
+    if (location.text.empty() || &inUsersFile(location) != &location || isOnDisk(location))
+      continue;
+    Source source = location.source ? *location.source : Source{};
+    auto [known, isNew] =
+        found_.try_emplace(fmt::format("{}:{}{}\n{}", location.column, source.before, location.text, source.after));
+    if (isNew) {
+      addSurroundings(finding);
+      known->second = search(location);
+    }
+    source.origin = known->second;
+    if (source.origin)
+      location.source = std::make_shared<Source>(std::move(source));
+  }
+}
+
+} // namespace clarify::report
