@@ -16,7 +16,7 @@ public:
 
   bool selectsAll() const { return included_.empty() && excluded_.empty() && ranges_.empty(); }
   bool selectsKernel(const std::string& name) const;
-  /// The launches of the selected kernels are numbered from 1 in each process, in the order of their enqueuing.
+  /// The launches of the selected kernels are numbered from 1 in each process.
   bool selectsLaunch(std::uint64_t number) const;
 
 private:

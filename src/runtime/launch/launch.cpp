@@ -1,6 +1,8 @@
 #include "runtime/launch/launch.hpp"
 
 #include "report/reporter.hpp"
+#include "report/suppressions.hpp"
+#include "runtime/buffer_shadow.hpp"
 #include "runtime/concurrency/claims.hpp"
 #include "runtime/concurrency/monitor.hpp"
 #include "runtime/launch/dispatch.hpp"
@@ -8,13 +10,31 @@
 #include "runtime/per_thread.hpp"
 
 namespace clarify::runtime {
+namespace {
+
+/// What a launch without checks may write counts as initialised, since its stores are not followed.
+Launch withoutShadows(Launch launch, const compiler::KernelInfo& kernel) {
+  const auto detach = [](MemoryArgument& memory, bool mayWrite) {
+    if (memory.shadow && mayWrite)
+      memory.shadow->markWritten(memory.base, memory.sizeBytes);
+    memory.shadow = nullptr;
+  };
+  for (std::size_t i = 0; i < launch.arguments.size(); ++i)
+    if (auto* memory = std::get_if<MemoryArgument>(&launch.arguments[i]))
+      detach(*memory, kernel.parameters[i].access != compiler::ImageAccess::ReadOnly);
+  for (MemoryArgument& memory : launch.indirect)
+    detach(memory, true);
+  return launch;
+}
+
+} // namespace
 
 struct Executable::State {
   State(std::shared_ptr<const compiler::Module> built, unsigned number)
       : module(std::move(built)), number(number), variants(*module) {}
 
   void initializeVariables();
-  void run(const Launch& launch);
+  void run(const Launch& launch, bool isChecked);
 
   struct alignas(limits::baseAlignmentBytes) DataBlock {
     std::array<std::byte, limits::baseAlignmentBytes> bytes;
@@ -33,11 +53,11 @@ void Executable::State::initializeVariables() {
   if (initialized)
     return;
   data.resize(module->programDataBytes / sizeof(DataBlock) + 1);
-  run({.kernelIndex = static_cast<unsigned>(module->kernels.size())});
+  run({.kernelIndex = static_cast<unsigned>(module->kernels.size())}, false);
   initialized = true;
 }
 
-void Executable::State::run(const Launch& launch) {
+void Executable::State::run(const Launch& launch, bool isChecked) {
   auto& facts = perThread<compiler::Specialization>();
   ValueChecks values(launch,
                      launch.kernelIndex < module->kernels.size() ? &module->kernels[launch.kernelIndex] : nullptr);
@@ -48,7 +68,7 @@ void Executable::State::run(const Launch& launch) {
       continue;
     specialize(launch, part, facts);
     const bool isWholeRange = facts.uniformGroups;
-    if (launch.kernelIndex == module->kernels.size())
+    if (!isChecked)
       facts.checks = {};
     values.prepare(facts);
     std::shared_ptr<const KernelVariant> variant = variants.find(facts);
@@ -75,7 +95,10 @@ void Executable::State::run(const Launch& launch) {
 }
 
 Executable::Executable(std::shared_ptr<const compiler::Module> module, unsigned number)
-    : state_(std::make_unique<State>(std::move(module), number)) {}
+    : state_(std::make_unique<State>(std::move(module), number)) {
+  for (const compiler::SourceFile& source : state_->module->sources)
+    report::submitIgnoreComments(source.text);
+}
 
 Executable::~Executable() = default;
 
@@ -84,8 +107,11 @@ std::string Executable::vectorizationLog() { return state_->variants.describe();
 void Executable::run(const Launch& launch) {
   if (state_->module->programDataBytes > 0)
     state_->initializeVariables();
+  const compiler::KernelInfo& kernel = state_->module->kernels[launch.kernelIndex];
+  if (!report::selectLaunch(kernel.name))
+    return state_->run(withoutShadows(launch, kernel), false);
   report::countLaunch();
-  state_->run(launch);
+  state_->run(launch, true);
 }
 
 } // namespace clarify::runtime
