@@ -70,6 +70,19 @@ std::optional<Location> placeInFile(const fs::path& path, std::size_t index) {
   return place;
 }
 
+/// A build folder, or an environment of installed Python packages.
+bool holdsCopies(const fs::path& folder) {
+  std::error_code ignored;
+  auto has = [&](const char* name) { return fs::exists(folder / name, ignored); };
+  return (has("CMakeCache.txt") && !has("CMakeLists.txt")) || has("pyvenv.cfg");
+}
+
+/// PyOpenCL keeps each program's source in the user's cache.
+bool isPrivate(const fs::path& folder) {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  return folder.filename().string().starts_with('.') || (cache != nullptr && folder == cache);
+}
+
 bool isOnDisk(const Location& location) {
   std::error_code ignored;
   return fs::is_regular_file(location.file, ignored);
@@ -87,21 +100,16 @@ void OriginFinder::addFile(const fs::path& path) {
     candidates_.push_back({path, skeletonOf(text)});
 }
 
-/// Breadth first, and build folders last, since they hold copies.
-void OriginFinder::addTree(const fs::path& root) {
-  std::deque<fs::path> folders{root};
-  std::deque<fs::path> builds;
+/// Breadth first. With `deferred`, the folders that hold copies are left for later.
+void OriginFinder::addTree(const fs::path& root, std::vector<fs::path>* deferred) {
   std::error_code error;
-  while ((!folders.empty() || !builds.empty()) && entriesToList_ > 0) {
-    bool inBuild = folders.empty();
-    std::deque<fs::path>& queue = inBuild ? builds : folders;
-    fs::path folder = std::move(queue.front());
-    queue.pop_front();
-    if (!inBuild && fs::exists(folder / "CMakeCache.txt", error) && !fs::exists(folder / "CMakeLists.txt", error)) {
-      builds.push_back(folder);
+  for (std::deque folders{root}; !folders.empty() && entriesToList_ > 0; folders.pop_front()) {
+    const fs::path& folder = folders.front();
+    if (deferred != nullptr && holdsCopies(folder)) {
+      deferred->push_back(folder);
       continue;
     }
-    if (!seen_.insert(folder).second)
+    if (!folder.has_relative_path() || !seen_.insert(folder).second)
       continue;
     std::set<fs::directory_entry> entries;
     for (fs::directory_iterator next(folder, error); next != end(next) && --entriesToList_ > 0; next.increment(error))
@@ -109,8 +117,8 @@ void OriginFinder::addTree(const fs::path& root) {
     for (const fs::directory_entry& entry : entries) {
       if (entry.is_symlink(error) || !entry.is_directory(error))
         addFile(entry);
-      else if (!entry.path().filename().string().starts_with('.'))
-        queue.push_back(entry);
+      else if (!isPrivate(entry))
+        folders.push_back(entry);
     }
   }
 }
@@ -125,11 +133,14 @@ void OriginFinder::addSurroundings(const Finding& finding) {
       folders.push_back(file.parent_path());
     }
   }
-  folders.push_back(fs::current_path(ignored));
+  folders.insert(folders.begin(), fs::current_path(ignored));
+  std::vector<fs::path> deferred;
   for (const fs::path& folder : folders)
-    for (const fs::path& root : {projectRoot(folder), folder})
-      if (root.has_relative_path())
-        addTree(root);
+    addTree(folder, &deferred);
+  for (const fs::path& folder : folders)
+    addTree(projectRoot(folder), &deferred);
+  for (const fs::path& folder : deferred)
+    addTree(folder, nullptr);
 }
 
 std::optional<Location> OriginFinder::search(const Location& location) {

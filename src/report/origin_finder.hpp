@@ -24,7 +24,7 @@ private:
   };
 
   void addFile(const std::filesystem::path& path);
-  void addTree(const std::filesystem::path& root);
+  void addTree(const std::filesystem::path& root, std::vector<std::filesystem::path>* deferred);
   void addSurroundings(const Finding& finding);
   std::optional<Location> search(const Location& location);
 

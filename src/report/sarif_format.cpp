@@ -120,11 +120,14 @@ private:
     return {{"artifactLocation", artifact}, {"region", region(place)}};
   }
 
-  /// Its place is the first that lies in a file: for a generated kernel, the launch.
+  /// For a kernel that is in no file, the launch stands in as the place.
   Json result(const Finding& finding) const {
     Json first = Json::object();
     Json related = Json::array();
-    for (const Location& location : finding.locations) {
+    std::vector<Location> places = finding.locations;
+    if (!places.empty() && !isInAFile(places.front()))
+      std::ranges::stable_partition(places, [](const Location& place) { return place.role == launchRole; });
+    for (const Location& location : places) {
       if (!isInAFile(location))
         continue;
       if (first.empty())
