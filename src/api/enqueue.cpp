@@ -13,6 +13,13 @@ void Enqueue::submitEmpty(cl_command_type type, cl_bool blocking) {
   submit(type, blocking, [] {});
 }
 
+void Enqueue::noteSvmTarget(const Placement& target) const {
+  if (target.shadow || !report::enabledChecks().has(Check::Uninitialized))
+    return;
+  if (const std::shared_ptr<runtime::SvmBlock> block = context().svm().find(target.start); block && block->shadow)
+    block->shadow->abandon();
+}
+
 void Enqueue::submitCommand(runtime::Command& command, cl_bool blocking) {
   cl_event handle = eventOut_ ? publish(Ref<Event>(command)) : nullptr;
   try {

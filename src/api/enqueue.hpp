@@ -33,12 +33,14 @@ public:
   template <class... Owners>
   void submitCopy(cl_command_type type, cl_bool blocking, Placement to, Placement from, Size3 extent,
                   Owners... owners) {
+    noteSvmTarget(to);
     submit(type, blocking, [to, from, extent, kept = std::tuple(std::move(owners)...)] { copyBox(to, from, extent); });
   }
 
   /// A copy from a buffer to the host.
   template <class Owner>
   void submitRead(cl_command_type type, cl_bool blocking, Placement to, Placement from, Size3 extent, Owner owner) {
+    noteSvmTarget(to);
     submit(type, blocking, [to, from, extent, site = report::currentCallSite(), kept = std::move(owner)] {
       checkReadBack(from, extent, site);
       copyBox(to, from, extent);
@@ -51,6 +53,8 @@ public:
   }
 
 private:
+  /// A transfer may be given an SVM block for its host memory, whose initialisation is then no longer followed.
+  void noteSvmTarget(const Placement& target) const;
   void submitCommand(runtime::Command& command, cl_bool blocking);
 
   Ref<Queue> queue_;

@@ -154,11 +154,7 @@ void* submitMap(Enqueue& enqueue, cl_command_type type, cl_bool blocking, cl_map
   if (flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION))
     requireHostWritable(memory);
   enqueue.submit(type, blocking, [=, site = report::currentCallSite(), kept = Ref<Memory>(memory)] {
-    if (flags & CL_MAP_READ)
-      checkReadBack(mapped, {sizeBytes, 1, 1}, site);
-    // Which bytes the host writes is not seen.
-    if (mapped.shadow && flags != CL_MAP_READ)
-      mapped.shadow->markWritten(mapped.start, sizeBytes);
+    followMap(mapped, sizeBytes, flags & CL_MAP_READ, flags != CL_MAP_READ, site);
   });
   memory.addMapping(mapped.start);
   return mapped.start;

@@ -27,6 +27,10 @@ std::shared_ptr<SvmBlock> requireSvmRange(Context& context, const void* pointer,
   return block;
 }
 
+Placement placeIn(const std::shared_ptr<SvmBlock>& block, const void* pointer) {
+  return {.start = placeAt(pointer).start, .shadow = block ? block->shadow.get() : nullptr};
+}
+
 void* CL_API_CALL clSVMAlloc(cl_context contextHandle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   return apiCreate(__func__, nullptr, [&] {
     Ref<Context> context = resolve<Context>(contextHandle, "context");
@@ -74,8 +78,12 @@ cl_int CL_API_CALL clEnqueueSVMMemcpy(cl_command_queue queueHandle, cl_bool bloc
     std::shared_ptr<SvmBlock> targetBlock = findRange(enqueue.context(), target, "dst_ptr", size);
     std::shared_ptr<SvmBlock> sourceBlock = findRange(enqueue.context(), source, "src_ptr", size);
     requireNoOverlap(placeAt(target), placeAt(source), {size, 1, 1});
-    enqueue.submitCopy(CL_COMMAND_SVM_MEMCPY, blocking, placeAt(target), placeAt(source), {size, 1, 1}, targetBlock,
-                       sourceBlock);
+    const Placement from = placeIn(sourceBlock, source);
+    if (targetBlock)
+      enqueue.submitCopy(CL_COMMAND_SVM_MEMCPY, blocking, placeIn(targetBlock, target), from, {size, 1, 1}, targetBlock,
+                         sourceBlock);
+    else
+      enqueue.submitRead(CL_COMMAND_SVM_MEMCPY, blocking, placeAt(target), from, {size, 1, 1}, sourceBlock);
   });
 }
 
@@ -88,7 +96,7 @@ cl_int CL_API_CALL clEnqueueSVMMemFill(cl_command_queue queueHandle, void* point
     runtime::Pattern pattern = readPattern(patternBytes, patternSize, size);
     require(reinterpret_cast<std::uintptr_t>(pointer) % patternSize == 0, CL_INVALID_VALUE,
             "svm_ptr {} is not aligned to pattern_size {}", pointer, patternSize);
-    enqueue.submitFill(CL_COMMAND_SVM_MEMFILL, placeAt(pointer), {size, 1, 1}, pattern, block);
+    enqueue.submitFill(CL_COMMAND_SVM_MEMFILL, placeIn(block, pointer), {size, 1, 1}, pattern, block);
   });
 }
 
@@ -96,10 +104,12 @@ cl_int CL_API_CALL clEnqueueSVMMap(cl_command_queue queueHandle, cl_bool blockin
                                    size_t size, cl_uint waitCount, const cl_event* waitHandles, cl_event* eventOut) {
   return apiCall(__func__, [&] {
     Enqueue enqueue(queueHandle, waitCount, waitHandles, eventOut);
-    requireSvmRange(enqueue.context(), pointer, "svm_ptr", size);
+    std::shared_ptr<SvmBlock> block = requireSvmRange(enqueue.context(), pointer, "svm_ptr", size);
     require(size != 0, CL_INVALID_VALUE, "size is 0");
     requireMapFlags(flags);
-    enqueue.submitEmpty(CL_COMMAND_SVM_MAP, blocking);
+    enqueue.submit(CL_COMMAND_SVM_MAP, blocking, [=, site = report::currentCallSite()] {
+      followMap(placeIn(block, pointer), size, flags & CL_MAP_READ, flags != CL_MAP_READ, site);
+    });
   });
 }
 

@@ -4,10 +4,13 @@
 /* Mangled as event_t is, and of the type that the compiler gives an event. */
 typedef enum ocl_event : ulong { NoEvent } Event;
 
+#define MIX(hash, value) ((hash) * 0x9e3779b97f4a7c15 + (value))
+
 /* A vector of three is copied as a `Stored` vector of four. */
 #define COPIES(Type, Stored, ToSpace, FromSpace, toStride, fromStride, ...)                                            \
   __attribute__((noinline)) Event OVERLOAD async_work_group_strided_copy(ToSpace Type* to, const FromSpace Type* from, \
                                                                          size_t count, size_t stride, Event event) {   \
+    __clarify_meet(0, MIX(MIX(MIX((ulong)to, (ulong)from), count), stride));                                           \
     const ulong begun = __clarify_begin_copy();                                                                        \
     _Pragma("nounroll") for (size_t i = localLinearId(); i < count; i += groupSize()) {                                \
       ((ToSpace Stored*)to)[i * toStride] = ((const FromSpace Stored*)from)[i * fromStride];                           \

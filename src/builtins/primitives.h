@@ -21,12 +21,14 @@ PURE ulong __clarify_num_groups(uint dimension);
 /* A work-group barrier. All work-items must give the same `flags` and `agreement`, which a group function uses for
  * those of its own arguments that must be the same throughout the group. */
 CONVERGENT void __clarify_barrier(uint flags, ulong agreement);
+/* The same for a function that the whole group must call, but that orders nothing. Only the check makes it wait. */
+CONVERGENT void __clarify_meet(uint flags, ulong agreement);
 
 /* Local memory for group functions: a ulong for each work-item of the group, and 32 more. Never checked. */
 PURE local ulong* __clarify_group_scratch(void);
 
 /* A sub-group is each run of 32 consecutive local linear ids, and runs in lock-step. */
-CONVERGENT void __clarify_sub_group_barrier(uint flags);
+CONVERGENT void __clarify_sub_group_barrier(uint flags, uint agreement);
 /* Bit i is set if the sub-group's work-item i is active here and its `predicate` holds. */
 CONVERGENT uint __clarify_sub_group_ballot(bool predicate);
 /* The `value` of the sub-group's work-item `source` % 32; unspecified if that one is not active here. */

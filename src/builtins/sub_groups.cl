@@ -9,8 +9,8 @@ uint OVERLOAD get_enqueued_num_sub_groups(void) { return (enqueuedGroupSize() + 
 uint OVERLOAD get_sub_group_id(void) { return localLinearId() / SUB_GROUP_SIZE; }
 uint OVERLOAD get_sub_group_local_id(void) { return laneId(); }
 
-void OVERLOAD sub_group_barrier(cl_mem_fence_flags flags) { __clarify_sub_group_barrier(flags); }
-void OVERLOAD sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) { __clarify_sub_group_barrier(flags); }
+void OVERLOAD sub_group_barrier(cl_mem_fence_flags flags) { __clarify_sub_group_barrier(flags, 0); }
+void OVERLOAD sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) { __clarify_sub_group_barrier(flags, 0); }
 
 static uint firstActiveLane(void) { return __builtin_ctz(activeLanes()); }
 
@@ -53,7 +53,7 @@ static uint rotatedLane(int delta, uint clusterSize) {
 
 #define MOVES(Type)                                                                                                    \
   Type OVERLOAD sub_group_broadcast(Type value, uint lane) {                                                           \
-    requireWholeSubGroup();                                                                                            \
+    __clarify_sub_group_barrier(0, lane);                                                                              \
     return fromLane(value, lane);                                                                                      \
   }                                                                                                                    \
   Type OVERLOAD sub_group_non_uniform_broadcast(Type value, uint lane) { return fromLane(value, lane); }               \

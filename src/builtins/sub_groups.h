@@ -10,7 +10,7 @@ static inline uint lanesBelow(void) { return (1u << laneId()) - 1; }
 static inline uint highestLane(uint lanes) { return 31 - __builtin_elementwise_clzg(lanes, 32u); }
 
 /* For a function that the whole sub-group must reach: the barrier check reports it if only a part does. */
-static inline void requireWholeSubGroup(void) { __clarify_sub_group_barrier(0); }
+static inline void requireWholeSubGroup(void) { __clarify_sub_group_barrier(0, 0); }
 
 #define SHUFFLE_AS(Type, Bits)                                                                                         \
   static inline Type OVERLOAD fromLane(Type value, uint lane) {                                                        \

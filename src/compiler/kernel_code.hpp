@@ -15,6 +15,8 @@ struct SourcePlace {
   std::string file;
   std::uint32_t line = 0;
   std::uint32_t column = 0;
+
+  bool operator==(const SourcePlace&) const = default;
 };
 
 /// Something that a pointer can point into.
@@ -42,8 +44,10 @@ struct Site {
   enum class Kind : std::uint8_t {
     ObjectBounds, ///< The access is at `value * scaleBytes + offsetBytes` in the object whose index is the detail.
     ArrayIndex,   ///< The value indexes an array of `length` elements.
+    Dangling,     ///< The detail is the index of a private variable whose scope has ended.
     WildPointer,  ///< The detail is an address of unknown origin, which lies in no object.
     Barrier,
+    SubGroup, ///< The detail is the sub-group's size, and the value how many of its work-items are absent or disagree.
     // These record their `length` operands as failWhere says.
     SignedOverflow,
     Division,
@@ -64,6 +68,7 @@ struct Site {
     UnsetBranch,
     UnsetAddress,
     UnsetPrint,
+    UnsetPixel,
     UnsetPart, ///< Of a vector or a struct.
     UnsetCopy,
     UnsetResult,

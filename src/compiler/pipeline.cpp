@@ -12,6 +12,8 @@
 #include "compiler/checks/finiteness.hpp"
 #include "compiler/checks/fold_tests.hpp"
 #include "compiler/checks/images.hpp"
+#include "compiler/checks/inner_bounds.hpp"
+#include "compiler/checks/pointer_arrays.hpp"
 #include "compiler/checks/printf_formats.hpp"
 #include "compiler/checks/restrict.hpp"
 #include "compiler/checks/source_notes.hpp"
@@ -165,9 +167,11 @@ private:
     apply("mem2reg");
     bindImageFormats(kernel_);
     if (bounds) {
+      narrowBounds(kernel_);
       // A pointer that is kept in a struct can be followed once the struct's own accesses are proved, and it is split.
       for (unsigned round = 0; resolveBoundsTests(kernel_) && round < mostRounds; ++round) {
         foldConstantTests(function());
+        spreadPointerArrays(function());
         apply("sroa");
       }
       resolveWildPointers(kernel_);

@@ -11,6 +11,7 @@ MemoryArgument useSvm(std::shared_ptr<SvmBlock> block, const void* pointer, Boun
   MemoryArgument argument =
       makeMemoryArgument(block->memory.data(), block->memory.size(), block->flags, block->created);
   argument.offsetBytes = block->offsetOf(pointer);
+  argument.shadow = block->shadow.get();
   bound.svm.push_back(std::move(block));
   return argument;
 }

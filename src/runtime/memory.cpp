@@ -12,6 +12,8 @@ Memory::Memory(ObjectKind kind, Context& context, MemorySource source, std::size
   } else if (flags() & CL_MEM_USE_HOST_PTR) {
     data_ = static_cast<std::byte*>(source_.hostPointer);
     lentSvm_ = context.svm().find(data_);
+    if (lentSvm_ && lentSvm_->shadow)
+      lentSvm_->shadow->abandon();
   } else {
     allocation_ = std::make_unique<Allocation>(sizeBytes);
     data_ = allocation_->data();

@@ -122,6 +122,13 @@ void checkReadBack(const Placement& from, const Size3& extent, report::CallSite 
               [&](const Piece& run) { from.shadow->checkReadBack(run.in(from), run.sizeBytes, site); });
 }
 
+void followMap(const Placement& mapped, std::size_t sizeBytes, bool reads, bool writes, report::CallSite site) {
+  if (reads)
+    checkReadBack(mapped, {sizeBytes, 1, 1}, site);
+  if (mapped.shadow && writes)
+    mapped.shadow->markWritten(mapped.start, sizeBytes);
+}
+
 bool boxesOverlap(const Placement& first, const Placement& second, const Size3& extent) {
   if (volume(extent) == 0)
     return false;

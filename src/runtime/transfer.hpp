@@ -40,6 +40,9 @@ void fillBox(const Placement& to, const Size3& extent, const Pattern& pattern);
 /// Reports results in the box that come from uninitialised values. The host is given them at `site`.
 void checkReadBack(const Placement& from, const Size3& extent, report::CallSite site);
 
+/// The same for a map. Which bytes the host writes is not seen, so if it may write, all count as written.
+void followMap(const Placement& mapped, std::size_t sizeBytes, bool reads, bool writes, report::CallSite site);
+
 /// Whether two boxes of the same extent have a byte in common.
 bool boxesOverlap(const Placement& first, const Placement& second, const Size3& extent);
 

@@ -9,7 +9,9 @@ import pytest
 GROUPS, SIZE, N = 4, 16, 16
 # Each is the same in Python and in OpenCL C. Most keep work-items apart, so that about half the kernels are correct.
 INDICES = ["{me}"] * 4 + ["{me} + 64", "{me} + 1", "2 * {me}", "2 * {me} + 1", "63 - {me}", "{me} ^ 1", "{me} + 64 * k",
-                          "2 * {me} + k", "{me} + k", "g * n + id", "id * 4 + g", "id + 8", "id", "g", "200"]
+                          "2 * {me} + k", "{me} + k", "g * n + id", "id * 4 + g", "id + 8", "id", "g", "200",
+                          "2 * {me} - ({me} & (n - 1))", "2 * {me} - {me} % n + n", "{me} % 8 * 8 + ({me} >> 3)",
+                          "{me} % 8 * 4 + ({me} >> 3)", "({me} & -4) * 2 + ({me} & 3) + 4 * k", "{me} + ({me} & 5)"]
 CONDITIONS = ["1"] * 4 + ["id < 8", "id <= 8", "id == 0", "i == 21", "i < n", "id % 2 == 0"]
 FENCES = ["CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE", "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"]
 FORMS = {"read": "sum += {}", "write": "{} = i", "update": "{} += 1", "atomic": "atomic_inc(&{})"}

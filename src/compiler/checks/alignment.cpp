@@ -45,7 +45,7 @@ void checkAlignment(Kernel& kernel) {
   PointerOrigins origins;
   PointerCompanion offsets = PointerCompanion::offsets(function);
   for (const MemoryUse& use : findMemoryUses(function)) {
-    const std::uint64_t alignment = demandedAlignment(*use.instruction);
+    const std::uint64_t alignment = demandedAlignment(use);
     if (alignment == 1)
       continue;
     const bool isKnown = all_of(origins.roots(use.address), [&](Value* root) { return objects.isKnown(root); });

@@ -1,10 +1,12 @@
 #include "compiler/checks/bounds.hpp"
 
 #include "compiler/checks/memory_objects.hpp"
+#include "compiler/checks/source_notes.hpp"
 #include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/TargetFolder.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -15,7 +17,7 @@ using namespace llvm;
 namespace clarify::compiler {
 namespace {
 
-Value* test(IRBuilder<>& builder, Value* site, Value* value, Value* limit, Value* detail) {
+Value* test(IRBuilderBase& builder, Value* site, Value* value, Value* limit, Value* detail) {
   return callPrimitive(builder, Primitive::Test, builder.getInt1Ty(), {site, value, limit, detail});
 }
 
@@ -123,6 +125,22 @@ void guardAccess(Kernel& kernel, MemoryObjects& objects, Instruction& access, Us
   pointer.set(applyGuard(builder, pointer, allowed));
 }
 
+/// For `v[i]` of a vector that is a value. A refused subscript counts as 0.
+void guardComponent(Kernel& kernel, Instruction& access) {
+  Use& subscript = access.getOperandUse(access.getNumOperands() - 1);
+  if (isa<Constant>(subscript) || !isInSource(access))
+    return;
+  IRBuilder<> builder(&access);
+  const Site site{.kind = Site::Kind::ArrayIndex,
+                  .writes = isa<InsertElementInst>(access),
+                  .length = cast<FixedVectorType>(access.getOperand(0)->getType())->getNumElements(),
+                  .subscripts = 1};
+  Value* passed = test(builder, builder.getInt32(kernel.addSite(site, access)),
+                       builder.CreateSExtOrTrunc(subscript, builder.getInt64Ty()), builder.getInt64(site.length),
+                       builder.getInt64(0));
+  subscript = builder.CreateSelect(passed, subscript, Constant::getNullValue(subscript->getType()));
+}
+
 /// A pointer that is `root + index * scale + offset`, with the offset inside one element.
 struct ElementAddress {
   Value* index;
@@ -151,6 +169,8 @@ void guardAccesses(Kernel& kernel) {
   for (Instruction& instruction : instructions(*kernel.function)) {
     if (const Access access = accessOf(instruction)) {
       guardAccess(kernel, objects, instruction, *access.pointer, access.sizeBytes(), access.writes);
+    } else if (isa<ExtractElementInst, InsertElementInst>(instruction)) {
+      guardComponent(kernel, instruction);
     } else if (auto* copy = dyn_cast<MemIntrinsic>(&instruction)) {
       const std::uint64_t length = cast<ConstantInt>(copy->getLength())->getZExtValue();
       if (length == 0)
@@ -176,7 +196,9 @@ bool resolveBoundsTests(Kernel& kernel) {
   for (CallInst* pending : findCalls(function, Primitive::PendingTest)) {
     Value* pointer = pending->getArgOperand(1);
     const ArrayRef<Value*> roots = origins.roots(pointer);
-    IRBuilder<> builder(pending);
+    // A variable's limit must be a constant for its tests to fold.
+    IRBuilder<TargetFolder> builder(function.getContext(), TargetFolder(function.getDataLayout()));
+    builder.SetInsertPoint(pending);
     if (all_of(roots, [&](Value* root) { return objects.isTrusted(root); })) {
       replaceAndErase(pending, builder.getTrue());
       continue;

@@ -6,8 +6,7 @@
 /// After a finding, the load gives zero or the store is dropped, and the kernel goes on.
 ///
 /// Not seen: a pointer that was made from an integer, or kept in memory that stays memory, and lands inside another
-/// object; a pointer taken from an inner array that runs on into the rest of the outer object; `t[0][i]` running across
-/// the rows of `t`, which working kernels do on purpose.
+/// object; `t[0][i]` running across the rows of `t`, which working kernels do on purpose. See also inner_bounds.hpp.
 namespace clarify::compiler {
 
 /// Guards every access with tests of its subscripts and a PendingTest. Runs before variables become SSA values, when

@@ -68,7 +68,8 @@ public:
       return;
     if (const Access access = accessOf(instruction))
       visitAccess(access);
-    else if (instruction.isTerminator() && instruction.getNumSuccessors() > 1)
+    else if (isa<ExtractElementInst, InsertElementInst, MemCpyInst>(instruction) ||
+             (instruction.isTerminator() && instruction.getNumSuccessors() > 1))
       markSource(instruction, 1);
     else if (auto* call = dyn_cast<CallInst>(&instruction))
       visitCall(*call);
@@ -209,8 +210,10 @@ bool isInSource(const Instruction& instruction) { return instruction.hasMetadata
 
 bool isPrinted(const Instruction& instruction) { return instruction.hasMetadata(printedMetadata); }
 
-std::uint64_t demandedAlignment(const Instruction& instruction) {
-  const MDNode* mark = instruction.getMetadata(sourceMetadata);
+std::uint64_t demandedAlignment(const MemoryUse& use) {
+  if (const auto* copy = dyn_cast<MemCpyInst>(use.instruction); copy && isInSource(*copy))
+    return (use.writes ? copy->getDestAlign() : copy->getSourceAlign()).valueOrOne().value();
+  const MDNode* mark = use.instruction->getMetadata(sourceMetadata);
   return mark ? mdconst::extract<ConstantInt>(mark->getOperand(0))->getZExtValue() : 1;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/checks/memory_uses.hpp"
 #include "compiler/kernel_code.hpp"
 
 #include <llvm/IR/Instructions.h>
@@ -35,11 +36,12 @@ llvm::SmallVector<Note> findNotes(llvm::Function& function, Note::Kind kind);
 /// Visits the notes of one kind in order, and removes them.
 void takeNotes(llvm::Function& function, Note::Kind kind, llvm::function_ref<void(const Note&)> visit);
 
-/// Whether the user wrote this load, store or branch. Not known of an access to a variable by its name.
+/// Whether the user wrote this access, branch or subscript of a vector. Not known of an access to a variable by its
+/// name.
 bool isInSource(const llvm::Instruction& instruction);
 /// Whether this store hands its value to printf.
 bool isPrinted(const llvm::Instruction& instruction);
 /// What the type of an access in the source demands of its address; else 1.
-std::uint64_t demandedAlignment(const llvm::Instruction& instruction);
+std::uint64_t demandedAlignment(const MemoryUse& use);
 
 } // namespace clarify::compiler

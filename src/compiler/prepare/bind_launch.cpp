@@ -1,6 +1,7 @@
 #include "compiler/prepare/bind_launch.hpp"
 
 #include "builtins/image_view.h"
+#include "compiler/checks/sub_group_divergence.hpp"
 #include "compiler/jit/target.hpp"
 #include "compiler/primitives.hpp"
 
@@ -152,7 +153,7 @@ void bindWorkItemFunctions(Kernel& kernel, IRBuilder<>& start) {
 }
 
 void bindGroupFunctions(Kernel& kernel) {
-  replaceCalls(kernel, "barrier", [&](IRBuilder<>& builder, CallInst& call) {
+  const auto barrier = [&](IRBuilder<>& builder, CallInst& call) -> Value* {
     Value* site = builder.getInt32(0);
     Value* agreement = builder.getInt64(0);
     if (kernel.checks(Check::BarrierDivergence)) {
@@ -161,8 +162,14 @@ void bindGroupFunctions(Kernel& kernel) {
                                     builder.CreateZExt(call.getArgOperand(0), builder.getInt64Ty()));
     }
     return callPrimitive(builder, Primitive::Barrier, builder.getVoidTy(), {site, agreement});
+  };
+  replaceCalls(kernel, "barrier", barrier);
+  replaceCalls(kernel, "meet", [&](IRBuilder<>& builder, CallInst& call) {
+    return kernel.checks(Check::BarrierDivergence) ? barrier(builder, call) : nullptr;
   });
-  replaceCalls(kernel, "sub_group_barrier", [](IRBuilder<>& builder, CallInst&) {
+  replaceCalls(kernel, "sub_group_barrier", [&](IRBuilder<>& builder, CallInst& call) {
+    if (kernel.checks(Check::BarrierDivergence))
+      requireWholeSubGroup(kernel, call);
     return callPrimitive(builder, Primitive::SubGroupBarrier, builder.getVoidTy());
   });
   for (const auto& [name, primitive] : {std::pair{"sub_group_ballot", Primitive::Ballot},

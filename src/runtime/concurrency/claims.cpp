@@ -18,6 +18,8 @@ constexpr unsigned variableCount = IndexTerm::none;
 constexpr double mostFactor = 0x1p44;
 constexpr double endless = 0x1p62;
 
+bool isSmall(double number) { return number >= 0 && number < 0x1p31; }
+
 using Numbers = std::array<double, variableCount>;
 
 struct Linear {
@@ -56,6 +58,11 @@ public:
     footprints_.clear();
     for (const compiler::AffineAccess& access : claim)
       footprints_.push_back(footprintOf(access));
+    const auto divides = [](const compiler::AffineAccess& access) { return !access.split.dividend.empty(); };
+    if (const auto access = std::ranges::find_if(claim, divides); access != claim.end())
+      for (Footprint& footprint : footprints_)
+        if (!splitId(access->split, footprint))
+          return false;
     if (!findDigits())
       return false;
     bool idsBelow = false;
@@ -72,11 +79,22 @@ private:
     return (launch_.range.global[d] + launch_.range.local[d] - 1) / launch_.range.local[d];
   }
 
+  /// NaN where signed and unsigned arithmetic in 32 bits might not agree with this.
+  double valueOf(const compiler::DerivedValue& value) const {
+    const double operand = evaluate(value.operand).constant;
+    const double divisor = evaluate(value.divisor).constant;
+    const double result = value.kind == compiler::DerivedValue::Kind::PowerOfTwo ? std::exp2(operand)
+                          : isSmall(divisor)                                     ? std::floor(operand / divisor)
+                                                                                 : NAN;
+    return isSmall(operand) && isSmall(result) ? result : NAN;
+  }
+
   double valueOf(const LaunchValue& value) const {
     switch (value.kind) {
     case LaunchValue::Kind::GlobalSize: return static_cast<double>(launch_.range.global[value.index]);
     case LaunchValue::Kind::GlobalOffset: return static_cast<double>(launch_.range.offset[value.index]);
     case LaunchValue::Kind::GroupCount: return static_cast<double>(groupCount(value.index));
+    case LaunchValue::Kind::Derived: return valueOf(code_.concurrency.derivedValues[value.index]);
     case LaunchValue::Kind::Argument: break;
     }
     const Argument& argument = launch_.arguments[value.index];
@@ -108,6 +126,7 @@ private:
     const bool hasGroups = code_.tiling.kind != Tiling::Kind::Gangs;
     const bool spansGroups = hasGroups && object.space != compiler::AddressSpace::Local;
     footprint.greatest.fill(endless);
+    footprint.greatest[IndexTerm::quotient] = 0;
     for (unsigned d = 0; d < 3; ++d) {
       footprint.greatest[IndexTerm::firstItem + d] =
           static_cast<double>((hasGroups ? code_.tiling.items : launch_.range.global)[d] - 1);
@@ -118,7 +137,8 @@ private:
       const Linear value = evaluate(atMost.value);
       const double limit = evaluate(atMost.limit).constant;
       // A negative limit may be a large unsigned one.
-      if (limit < 0 || std::ranges::min(value.factors) < 0)
+      if (!(limit >= 0) || std::isnan(value.constant) ||
+          !std::ranges::all_of(value.factors, [](double factor) { return factor >= 0; }))
         continue;
       const Condition& condition =
           footprint.conditions.emplace_back(Condition{value.factors, std::max(0.0, limit - value.constant)});
@@ -128,6 +148,28 @@ private:
               std::min(footprint.greatest[variable], std::floor(condition.most / condition.factors[variable]));
     }
     return footprint;
+  }
+
+  /// Writes the dividend as `divisor * quotient + remainder`, and puts the remainder in the place of its work-item.
+  bool splitId(const compiler::AffineAccess::Split& split, Footprint& footprint) const {
+    constexpr unsigned item = IndexTerm::firstItem;
+    constexpr unsigned group = IndexTerm::firstGroup;
+    const double divisor = evaluate(split.divisor).constant;
+    const double groupStep = evaluate(split.dividend).factors[group];
+    Numbers& factors = footprint.offset.factors;
+    Numbers& greatest = footprint.greatest;
+    const double most = greatest[item] + groupStep * static_cast<double>(groupCount(0) - 1);
+    if (!isSmall(divisor) || divisor == 0 || !isSmall(most) ||
+        (split.byMask && !std::has_single_bit(static_cast<std::uint32_t>(divisor))) ||
+        (groupStep != 0 && (groupStep <= greatest[item] || factors[group] != groupStep * factors[item])))
+      return false;
+    if (groupStep != 0)
+      factors[group] = greatest[group] = 0;
+    factors[IndexTerm::quotient] += divisor * factors[item];
+    greatest[IndexTerm::quotient] = std::floor(most / divisor);
+    greatest[item] = std::min(most, divisor - 1);
+    footprint.conditions.clear();
+    return true;
   }
 
   /// Whether an id has the same factor in all other accesses, save where it can only be 0.

@@ -16,8 +16,9 @@ public:
   Share(Monitor& monitor, unsigned worker)
       : ConcurrencyFrame{monitor.stamps_.layout()},
         races(monitor.variant_->code, monitor.stamps_, monitor.shadow_, monitor.log_, worker), waits(monitor.stamps_),
-        copies(monitor.variant_->code, monitor.stamps_), log_(monitor.log_) {
+        copies(monitor.variant_->code, monitor.stamps_), log_(monitor.log_), shadow_(monitor.shadow_) {
     cells = races.cells();
+    locate = [](ConcurrencyFrame* frame, Word address) { return static_cast<Share*>(frame)->shadow_.locate(address); };
     bind<&Share::onJudge>(judge);
     bind<&Share::onSynchronize>(synchronize);
     bind<&Share::onWait>(wait);
@@ -59,7 +60,9 @@ private:
   void onSynchronize(Word what, Word address, Word stamp, Word fenced) {
     log_.add(std::bit_cast<compiler::Synchronization>(what), address, stamp, fenced);
   }
-  void onWait(Word site, Word address, Word stamp) { waits.wait(site, address, stamp); }
+  void onWait(Word site, Word address, Word stamp, Word trustsGroupOrder) {
+    waits.wait(site, address, stamp, trustsGroupOrder != 0);
+  }
   void onSignal(Word address, Word stamp) { waits.signal(address, stamp); }
   void onStuck(Word site, Word stamp) {
     waits.stuck(site, stamp);
@@ -83,6 +86,7 @@ private:
   void onUseDuringCopy(Word site, Word address, Word stamp, Word started) { copies.use(site, address, stamp, started); }
 
   SyncLog& log_;
+  const Shadow& shadow_;
   std::jmp_buf exit_{};
   Outcome outcome_ = Outcome::Finished;
 };
@@ -132,9 +136,10 @@ void Monitor::watch(compiler::ConcurrencyFrame*& frame, const std::function<void
 
 void Monitor::dropConsequences(const FaultContext& context, const Faults& faults) {
   // Work-items that part at a barrier count epochs differently, and a lock that hangs guards nothing.
-  if (!faults.barriers.empty())
+  const bool diverged = hasDivergence(context, faults);
+  if (diverged)
     copyFaults_.clear();
-  if (!faults.barriers.empty() || !hangs_.empty())
+  if (diverged || std::ranges::any_of(hangs_, [](const auto& hang) { return !hang.second.isAcrossGroups; }))
     races_.clear();
 
   // A refused load gives all work-items the same index.

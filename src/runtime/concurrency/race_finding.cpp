@@ -11,26 +11,26 @@ namespace record = compiler::record;
 
 constexpr std::size_t mostRelatedPlaces = 4;
 
-bool samePlace(const compiler::SourcePlace& a, const compiler::SourcePlace& b) {
-  return a.line == b.line && a.column == b.column && a.file == b.file;
-}
-
 /// One of a race's two accesses.
 struct Side {
   Side(const FaultContext& context, std::uint64_t record)
-      : record(record), code(context.dispatch.variant.code), access(code.concurrency.accesses[siteOf(record)]),
-        site(context.site(access.site)), object(code.objects[code.concurrency.objects[access.object].object]),
+      : record(record), code(context.dispatch.variant.code),
+        access(code.concurrency.accesses[code.concurrency.details().siteOf(record)]), site(context.site(access.site)),
+        object(code.objects[code.concurrency.objects[access.object].object]),
         parameter(object.kind == MemoryObject::Kind::Parameter ? &context.kernel().parameters[object.parameter]
                                                                : nullptr) {}
 
   bool isAtomic() const { return record & record::atomic; }
   bool isLocal() const { return object.space == AddressSpace::Local; }
+  bool isLocated() const { return object.kind == MemoryObject::Kind::Null; }
   bool isImage() const { return parameter && parameter->kind == compiler::ParameterKind::Image; }
   const char* fence() const {
     return isLocal() ? "CLK_LOCAL_MEM_FENCE" : isImage() ? "CLK_IMAGE_MEM_FENCE" : "CLK_GLOBAL_MEM_FENCE";
   }
 
   std::string objectName() const {
+    if (isLocated())
+      return "memory that a stored pointer leads to";
     const char* kind = isImage() ? "image" : isLocal() ? "local memory" : parameter ? "buffer" : "global variable";
     return fmt::format("{} `{}`", kind, object.name);
   }
@@ -60,7 +60,7 @@ std::string advise(const Stamps& stamps, const Side& write, const Side& other) {
   if (write.isAtomic() && other.isAtomic())
     return fmt::format("atomic operations exclude each other only within their scope: use {} for both",
                        apart == Scope::Device ? "memory_scope_device" : "memory_scope_work_group");
-  if (samePlace(write.site.place, other.site.place) &&
+  if (write.site.place == other.site.place &&
       stamps.epochStart(write.record ^ other.record) % stamps.layout().unitStep == 0)
     return write.access.updates
                ? "make the update with an atomic function, or give each work-item an element of its own"
@@ -91,7 +91,7 @@ report::Finding describeRace(const FaultContext& context, const Stamps& stamps, 
   const Side write(context, race.write);
   const Side other(context, race.other);
   report::Finding finding = context.finding(Check::DataRace, write.site, "access", write.act(stamps));
-  if (samePlace(write.site.place, other.site.place) && other.site.callers.empty()) {
+  if (write.site.place == other.site.place && other.site.callers.empty()) {
     finding.locations.front().label += fmt::format(", and {}", other.act(stamps));
   } else {
     const report::Finding second = context.finding(Check::DataRace, other.site, "other access", other.act(stamps));
@@ -102,7 +102,8 @@ report::Finding describeRace(const FaultContext& context, const Stamps& stamps, 
       : other.site.writes
           ? fmt::format("two work-items write the same place in {}, in no fixed order", write.objectName())
           : fmt::format("one work-item writes a place in {} that another reads, in no fixed order", write.objectName());
-  finding.detail = "for example at " + describeElement(write, race.offsetBytes);
+  if (!write.isLocated())
+    finding.detail = "for example at " + describeElement(write, race.offsetBytes);
   if (write.object.name != other.object.name)
     finding.detail += fmt::format(", which is also part of `{}`", other.object.name);
   if (sameValue)
@@ -117,7 +118,7 @@ bool haveOneCause(const FaultContext& context, const Stamps& stamps, const Race&
   const std::array second{Side(context, b.write), Side(context, b.other)};
   for (const Side& one : first)
     for (const Side& two : second)
-      if (samePlace(one.site.place, two.site.place))
+      if (one.site.place == two.site.place)
         return true;
   // The stretches of text between the accesses overlap, so one barrier would part both pairs.
   const auto gap = [](const std::array<Side, 2>& sides) {
@@ -143,13 +144,6 @@ std::vector<report::Finding> describeRaces(const FaultContext& context, const St
         return (cause->first.sameValue || !other.first.sameValue || other.first.write == member->first.write) &&
                haveOneCause(context, stamps, member->second, other.second);
       });
-
-    // The barrier still puts the accesses in order, and only a device that holds stores back shows any effect.
-    const auto isOrdered = [&](const auto& race) {
-      return lacksOnlyAFence(stamps, race.second.write, race.second.other);
-    };
-    if (std::all_of(cause, end, isOrdered))
-      finding.severity = std::min(finding.severity, report::Severity::Warning);
 
     std::size_t related = 0;
     for (; cause != end; ++cause)

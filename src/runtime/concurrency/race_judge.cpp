@@ -60,7 +60,7 @@ RaceJudge::History RaceJudge::load(std::uint64_t* cell, std::uint64_t access, co
   const std::uint64_t first = read(*cell);
   add(first);
   for (unsigned i = 0; i < Shadow::spareRecords && (first & summaryFlags || !isPlainStore(first)); ++i)
-    add(read(shadow_.spares(cell)[i]));
+    add(read(shadow_.spare(cell, i)));
   return history;
 }
 
@@ -82,7 +82,7 @@ bool RaceJudge::standsFor(std::uint64_t access, std::uint64_t earlier) const {
 }
 
 bool RaceJudge::storeSameValue(std::uint64_t a, std::uint64_t b) const {
-  return isPlainStore(a) && isPlainStore(b) && ((a ^ b) & record::hashMask) == 0 &&
+  return isPlainStore(a) && isPlainStore(b) && ((a ^ b) & details_.hashMask()) == 0 &&
          !plan_.accesses[siteOf(a)].updates && !plan_.accesses[siteOf(b)].updates;
 }
 
@@ -96,7 +96,7 @@ bool RaceJudge::readsOwnValue(std::uint64_t access, const History& history) cons
 /// True if it is reported.
 bool RaceJudge::reportUnlessOrdered(std::uint64_t cellIndex, std::uint64_t access, std::uint64_t earlier,
                                     const Moment& moment) {
-  const auto rank = [](std::uint64_t record) { return std::tuple(!writes(record), siteOf(record), record); };
+  const auto rank = [&](std::uint64_t record) { return std::tuple(!writes(record), siteOf(record), record); };
   const auto [write, other] = rank(access) < rank(earlier) ? std::pair(access, earlier) : std::pair(earlier, access);
   const RaceSites sites{storeSameValue(access, earlier), siteOf(write), siteOf(other)};
   // The search is dear, and could only give another example.
@@ -175,10 +175,9 @@ void RaceJudge::judge(std::uint64_t cellIndex, std::uint64_t access, const Momen
       if (writes(other) == stores)
         kept.add(other);
 
-  std::uint64_t* spares = shadow_.spares(cell);
   const std::size_t spareCount = kept.size() - 1;
-  for (std::size_t i = 0; i < Shadow::spareRecords && (spareCount > 0 || history.size() > 1); ++i)
-    update(spares[i], i < spareCount ? kept[i + 1] : 0);
+  for (unsigned i = 0; i < Shadow::spareRecords && (spareCount > 0 || history.size() > 1); ++i)
+    update(shadow_.spare(cell, i), i < spareCount ? kept[i + 1] : 0);
   update(*cell, kept[0] | summarize(kept, moment));
 }
 

@@ -26,10 +26,6 @@ struct RaceSites {
 using Races = std::map<RaceSites, Race>;
 void addRace(Races& races, const RaceSites& sites, const Race& race);
 
-inline std::uint32_t siteOf(std::uint64_t record) {
-  return record >> compiler::record::siteShift & (compiler::record::mostSites - 1);
-}
-
 /// One worker's slow path: holds an access against all records of its cell, and decides which to keep.
 ///
 /// Workers share the cells of global memory without a lock. Each record is a true access, so a finding is always true;
@@ -37,7 +33,7 @@ inline std::uint32_t siteOf(std::uint64_t record) {
 class RaceJudge {
 public:
   RaceJudge(const compiler::KernelCode& code, const Stamps& stamps, const Shadow& shadow, SyncLog& log, unsigned worker)
-      : code_(code), plan_(code.concurrency), stamps_(stamps), shadow_(shadow), log_(log),
+      : code_(code), plan_(code.concurrency), details_(plan_.details()), stamps_(stamps), shadow_(shadow), log_(log),
         cells_(shadow.cells(worker)) {}
 
   std::uint64_t* const* cells() const { return cells_.data(); }
@@ -48,6 +44,7 @@ public:
 private:
   class History;
 
+  std::uint32_t siteOf(std::uint64_t record) const { return details_.siteOf(record); }
   bool isLocal(std::uint64_t record) const;
   History load(std::uint64_t* cell, std::uint64_t access, const Moment& moment) const;
   bool conflict(std::uint64_t a, std::uint64_t b) const;
@@ -59,6 +56,7 @@ private:
 
   const compiler::KernelCode& code_;
   const compiler::ConcurrencyPlan& plan_;
+  compiler::record::Details details_;
   const Stamps& stamps_;
   const Shadow& shadow_;
   SyncLog& log_;

@@ -14,14 +14,6 @@ constexpr std::uint64_t leastCells = 1 << 15;
 constexpr std::uint64_t leastHugeBytes = 4 << 20;
 constexpr std::uint64_t mostKeptBytes = 1 << 30;
 
-Span bytesOf(const Launch& launch, const compiler::MemoryObject& object) {
-  if (object.kind != compiler::MemoryObject::Kind::Parameter)
-    return {0, object.sizeBytes};
-  const Argument& argument = launch.arguments[object.parameter];
-  const auto* local = std::get_if<LocalArgument>(&argument);
-  return local ? Span{0, local->sizeBytes} : memoryOf(argument);
-}
-
 } // namespace
 
 class Shadow::Arena {
@@ -62,9 +54,7 @@ public:
   }
 
   std::uint64_t* cells() const { return cells_; }
-  std::uint64_t* spares(const std::uint64_t* cell) const {
-    return cells_ + cellCount_ + (cell - cells_) * spareRecords;
-  }
+  std::uint64_t cellCount() const { return cellCount_; }
 
 private:
   std::uint64_t mappedBytes() const { return cellCount_ * cellBytes * (1 + spareRecords); }
@@ -76,8 +66,46 @@ private:
   std::uint64_t lastStamp_ = 0;
 };
 
+Span Shadow::bytesOf(const Launch& launch, const compiler::MemoryObject& object) const {
+  if (object.kind == compiler::MemoryObject::Kind::Null && !blocks_.empty())
+    return {0, locate(blocks_.back().addresses.end - 1) + 1};
+  if (object.kind != compiler::MemoryObject::Kind::Parameter)
+    return {0, object.sizeBytes};
+  const Argument& argument = launch.arguments[object.parameter];
+  const auto* local = std::get_if<LocalArgument>(&argument);
+  return local ? Span{0, local->sizeBytes} : memoryOf(argument);
+}
+
+void Shadow::findBlocks(const Launch& launch) {
+  std::vector<Span> spans;
+  for (const Argument& argument : launch.arguments)
+    spans.push_back(memoryOf(argument));
+  for (const MemoryArgument& block : launch.indirect)
+    spans.push_back(memoryOf(block));
+  std::erase_if(spans, [](const Span& span) { return span.begin == span.end; });
+  std::ranges::sort(spans, {}, &Span::begin);
+  for (Span span : spans) {
+    // Offsets keep the alignment of addresses, so that each access covers whole granules.
+    span = {span.begin & -limits::baseAlignmentBytes,
+            (span.end + limits::baseAlignmentBytes - 1) & -limits::baseAlignmentBytes};
+    if (!blocks_.empty() && span.begin <= blocks_.back().addresses.end)
+      blocks_.back().addresses.end = std::max(blocks_.back().addresses.end, span.end);
+    else
+      blocks_.push_back({span, blocks_.empty() ? 0 : locate(blocks_.back().addresses.end - 1) + 1});
+  }
+}
+
+std::uint64_t Shadow::locate(std::uint64_t address) const {
+  const auto block =
+      std::ranges::upper_bound(blocks_, address, {}, [](const Block& each) { return each.addresses.end; });
+  const bool isInside = block != blocks_.end() && address >= block->addresses.begin;
+  return isInside ? block->offsetBytes + (address - block->addresses.begin) : ~std::uint64_t{0};
+}
+
 Shadow::Shadow(const Launch& launch, const compiler::KernelCode& code, Stamps& stamps) : globalCells_(slackCells) {
   const std::vector<compiler::SharedObject>& objects = code.concurrency.objects;
+  if (std::ranges::count(objects, 0, &compiler::SharedObject::object) > 0)
+    findBlocks(launch);
   std::vector<std::uint64_t> poolStarts(objects.size());
   for (const compiler::SharedObject& object : objects) {
     const Span own = bytesOf(launch, code.objects[object.object]);
@@ -97,6 +125,7 @@ Shadow::Shadow(const Launch& launch, const compiler::KernelCode& code, Stamps& s
   }
   arena_ = Arena::take(globalCells_ + localCells_ * workerCount());
   arena_->admit(stamps);
+  spareDistance_ = arena_->cellCount();
 }
 
 Shadow::~Shadow() { Arena::keep(std::move(arena_)); }
@@ -108,7 +137,5 @@ std::vector<std::uint64_t*> Shadow::cells(unsigned worker) const {
     cells.push_back(arena_->cells() + place.firstCell + (place.isLocal ? globalCells_ + worker * localCells_ : 0));
   return cells;
 }
-
-std::uint64_t* Shadow::spares(const std::uint64_t* cell) const { return arena_->spares(cell); }
 
 } // namespace clarify::runtime

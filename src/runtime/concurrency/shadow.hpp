@@ -19,7 +19,9 @@ public:
 
   /// The first cell of each SharedObject, for the `worker`th thread, which has its own for local memory.
   std::vector<std::uint64_t*> cells(unsigned worker) const;
-  std::uint64_t* spares(const std::uint64_t* cell) const;
+  std::uint64_t& spare(std::uint64_t* cell, unsigned index) const { return cell[(index + 1) * spareDistance_]; }
+  /// See ConcurrencyFrame::locate.
+  std::uint64_t locate(std::uint64_t address) const;
 
 private:
   class Arena;
@@ -28,7 +30,17 @@ private:
     bool isLocal;
   };
 
+  struct Block {
+    Span addresses;
+    std::uint64_t offsetBytes;
+  };
+
+  void findBlocks(const Launch& launch);
+  Span bytesOf(const Launch& launch, const compiler::MemoryObject& object) const;
+
   std::vector<Place> places_;
+  std::vector<Block> blocks_; ///< The memory that kept pointers reach, ascending and laid end to end.
+  std::uint64_t spareDistance_ = 0;
   std::uint64_t globalCells_ = 0;
   std::uint64_t localCells_ = 0;
   std::unique_ptr<Arena> arena_;

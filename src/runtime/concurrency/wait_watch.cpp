@@ -4,13 +4,17 @@
 
 namespace clarify::runtime {
 
-void WaitWatch::wait(std::uint32_t site, std::uint64_t address, std::uint64_t stamp) {
+void WaitWatch::wait(std::uint32_t site, std::uint64_t address, std::uint64_t stamp, bool trustsGroupOrder) {
   const auto last = lastSignals_.find(address);
-  if (last == lastSignals_.end() || hangs_.contains(site))
+  if (last == lastSignals_.end() || (hangs_.contains(site) && !hangs_[site].isAcrossGroups))
     return;
   const Moment moment{stamp, stamps_.epochStart(stamp), stamps_.subEpochStart(stamp)};
-  if (!stamps_.precedes(last->second, false, moment) && stamps_.distance(last->second, stamp) != Scope::Device)
+  if (stamps_.distance(last->second, stamp) == Scope::Device) {
+    if (trustsGroupOrder)
+      hangs_.try_emplace(site, Hang{stamp, last->second, true});
+  } else if (!stamps_.precedes(last->second, false, moment)) {
     hangs_[site] = {stamp, last->second};
+  }
 }
 
 report::Finding describeHang(const FaultContext& context, const Stamps& stamps, std::uint32_t site, const Hang& hang) {
@@ -20,10 +24,16 @@ report::Finding describeHang(const FaultContext& context, const Stamps& stamps, 
       Check::Hang, loop, "wait", waiter + (loop.accessBytes || hang.awaited ? " waits here" : " loops here"));
   finding.detail =
       hang.stuck ? "the launch was ended" : "it ended this time only because the work-items ran one after another";
-  if (hang.awaited) {
+  if (hang.awaited)
+    finding.locations.front().label += " for " + describe(stamps.workItem(hang.awaited));
+  if (hang.isAcrossGroups) {
+    finding.severity = report::Severity::Warning;
+    finding.message = "a work-item waits for another group, which need not have started";
+    finding.advice = "groups may start in any order: split the kernel into two launches, or number the groups with an "
+                     "atomic counter in place of get_group_id";
+  } else if (hang.awaited) {
     finding.message =
         loop.writes ? "work-items of one group contend for a lock" : "a work-item waits for another of its group";
-    finding.locations.front().label += " for " + describe(stamps.workItem(hang.awaited));
     finding.advice =
         "where a group runs in lock-step, the one that is waited for cannot go on until its neighbours leave "
         "the loop: use an atomic function or a barrier, or let only one work-item of each group take the lock";

@@ -10,7 +10,8 @@ namespace clarify::runtime {
 /// A loop that waits, or never ends.
 struct Hang {
   std::uint64_t stamp = 0;
-  std::uint64_t awaited = 0; ///< The stamp of the work-item of the same group that it waits for, or 0.
+  std::uint64_t awaited = 0; ///< The stamp of the work-item that it waits for, or 0.
+  bool isAcrossGroups = false;
   bool stuck = false;
 
   auto operator<=>(const Hang&) const = default;
@@ -25,9 +26,12 @@ public:
   explicit WaitWatch(const Stamps& stamps) : stamps_(stamps) {}
 
   void signal(std::uint64_t address, std::uint64_t stamp) { lastSignals_[address] = stamp; }
-  void wait(std::uint32_t site, std::uint64_t address, std::uint64_t stamp);
+  void wait(std::uint32_t site, std::uint64_t address, std::uint64_t stamp, bool trustsGroupOrder);
   void stuck(std::uint32_t site, std::uint64_t stamp) {
-    hangs_.try_emplace(site, Hang{stamp}).first->second.stuck = true;
+    Hang& hang = hangs_[site];
+    if (!hang.awaited || hang.isAcrossGroups)
+      hang = {stamp};
+    hang.stuck = true;
   }
 
   const Hangs& hangs() const { return hangs_; }

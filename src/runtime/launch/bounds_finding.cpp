@@ -13,6 +13,7 @@ using compiler::Site;
 
 constexpr const char* guardAdvice =
     "check how the index is computed, or move the access under the condition that guards its use";
+constexpr const char* sizeInBytesAdvice = "sizes are in bytes";
 
 const char* spaceName(AddressSpace space) {
   switch (space) {
@@ -88,7 +89,8 @@ std::string adviseOnArgument(const FaultContext& context, const compiler::Parame
     return "a vector of three takes the room of four; for packed data use a pointer to the scalar type with vload3 and "
            "vstore3";
   if (parameter.sizeBytes > 1 && sizeBytes == (isLocal ? groupItems : items))
-    return fmt::format("the size given to {} is in bytes: multiply {} by the size of an element", sizedBy, sizeBytes);
+    return fmt::format("{}: multiply the {} that {} is given for `{}` by the size of an element", sizeInBytesAdvice,
+                       sizeBytes, sizedBy, parameter.name);
   if (elements == 0)
     return fmt::format(
         "one element takes {} bytes: check the size given to {}, and that host and kernel agree on the type",
@@ -142,12 +144,21 @@ void describeObject(const FaultContext& context, const Site& site, const SiteFai
 
 } // namespace
 
+bool blamesSize(const report::Finding& finding) {
+  return finding.check == Check::OutOfBounds && finding.advice.starts_with(sizeInBytesAdvice);
+}
+
 report::Finding describeOutOfBounds(const FaultContext& context, const Site& site, const SiteFailures& failures) {
   report::Finding finding = context.finding(Check::OutOfBounds, site, failures, "access");
   if (site.kind == Site::Kind::ArrayIndex) {
     describeIndex(context, site, static_cast<std::int64_t>(failures.value), finding);
   } else if (site.kind == Site::Kind::ObjectBounds) {
     describeObject(context, site, failures, finding);
+  } else if (site.kind == Site::Kind::Dangling) {
+    const std::string& name = context.dispatch.variant.code.objects[failures.detail].name;
+    finding.message = fmt::format("{} through a dangling pointer to `{}`", site.writes ? "write" : "read", name);
+    finding.locations.front().label = fmt::format("the scope of `{}` has ended", name);
+    finding.advice = "declare the variable where it outlives the pointer, or hand over its value";
   } else {
     finding.message =
         fmt::format("{} through a {} pointer", site.writes ? "write" : "read", failures.detail ? "stray" : "null");

@@ -94,14 +94,25 @@ template <class Archive> void serialize(Archive& archive, AffineAccess::AtMost& 
   archive(value, limit);
 }
 
+template <class Archive> void serialize(Archive& archive, DerivedValue& value) {
+  auto& [kind, operand, divisor] = value;
+  archive(kind, operand, divisor);
+}
+
+template <class Archive> void serialize(Archive& archive, AffineAccess::Split& split) {
+  auto& [dividend, divisor, byMask] = split;
+  archive(dividend, divisor, byMask);
+}
+
 template <class Archive> void serialize(Archive& archive, AffineAccess& access) {
-  auto& [object, bytes, offset, conditions] = access;
-  archive(object, bytes, offset, conditions);
+  auto& [object, bytes, offset, conditions, split] = access;
+  archive(object, bytes, offset, conditions, split);
 }
 
 template <class Archive> void serialize(Archive& archive, ConcurrencyPlan& plan) {
-  auto& [claims, objects, accesses, usesFrame, countsEpochs, countsSubEpochs, synchronizes, waits] = plan;
-  archive(claims, objects, accesses, usesFrame, countsEpochs, countsSubEpochs, synchronizes, waits);
+  auto& [claims, derivedValues, objects, accesses, usesFrame, countsEpochs, countsSubEpochs, synchronizes, waits] =
+      plan;
+  archive(claims, derivedValues, objects, accesses, usesFrame, countsEpochs, countsSubEpochs, synchronizes, waits);
 }
 
 template <class Archive> void serialize(Archive& archive, KernelCode& code) {

@@ -17,10 +17,6 @@ std::string lineOf(std::string_view text, unsigned line) {
   return std::string(text.substr(0, text.find_first_of("\r\n")));
 }
 
-bool samePlace(const report::Location& a, const report::Location& b) {
-  return a.file == b.file && a.line == b.line && a.column == b.column;
-}
-
 /// Nothing for a failure that is no fault, or is reported in another way.
 std::optional<report::Finding> describeTest(const FaultContext& context, std::uint32_t index, const Faults& faults) {
   using enum compiler::Site::Kind;
@@ -29,7 +25,9 @@ std::optional<report::Finding> describeTest(const FaultContext& context, std::ui
   switch (site.kind) {
   case ObjectBounds:
   case ArrayIndex:
+  case Dangling:
   case WildPointer: return describeOutOfBounds(context, site, failures);
+  case SubGroup: return describeSubGroupDivergence(context, site, failures);
   case SignedOverflow:
   case Division:
   case Conversion:
@@ -64,13 +62,26 @@ bool isConsequence(const FaultContext& context, const compiler::Site& site, cons
   });
 }
 
-/// Such a fault has one cause, however many accesses show it.
-bool isOfArguments(Check check) { return check == Check::AccessMode || check == Check::Aliasing; }
+/// Tests that fail equally often and first in the same work-item have one cause, such as a missing `if (i < n)`. So has
+/// a fault of the arguments, however many accesses show it.
+bool haveOneCause(const report::Finding& a, const report::Finding& b) {
+  if (a.check != b.check)
+    return false;
+  const bool inStep = a.count == b.count && a.detail == b.detail;
+  switch (a.check) {
+  case Check::OutOfBounds: return inStep || (blamesSize(a) && a.advice == b.advice);
+  case Check::MisalignedAccess: return inStep;
+  case Check::AccessMode:
+  case Check::Aliasing:
+  case Check::BarrierDivergence: return a.message == b.message;
+  default: return inStep && a.message == b.message;
+  }
+}
 
-/// Tests of one check that fail equally often and first in the same work-item have one cause, such as a missing
-/// `if (i < n)`. So have two tests of one access.
+/// Of two tests at one place in the source, the first is enough.
 std::vector<report::Finding> describeTests(const FaultContext& context, const Faults& faults) {
   std::vector<report::Finding> findings;
+  std::vector<std::pair<Check, compiler::SourcePlace>> quoted;
   for (const auto& [site, failures] : faults.tests) {
     std::optional<report::Finding> described = describeTest(context, site, faults);
     if (!described || !report::enabledChecks().has(described->check) ||
@@ -78,19 +89,12 @@ std::vector<report::Finding> describeTests(const FaultContext& context, const Fa
       continue;
     report::Finding& finding = *described;
     report::Location& place = finding.locations.front();
-    const auto quotesPlace = [&](const report::Finding& other) {
-      return other.check == finding.check && std::ranges::any_of(other.locations, [&](const report::Location& quoted) {
-               return samePlace(quoted, place);
-             });
-    };
-    if (std::ranges::any_of(findings, quotesPlace))
+    const std::pair key(finding.check, context.site(site).place);
+    if (std::ranges::count(quoted, key) > 0)
       continue;
-    const auto cause = std::ranges::find_if(findings, [&](const report::Finding& other) {
-      const bool inStep = other.count == finding.count && other.detail == finding.detail;
-      const bool alike = other.message == finding.message;
-      return other.check == finding.check &&
-             (finding.check == Check::OutOfBounds ? inStep : alike && (inStep || isOfArguments(finding.check)));
-    });
+    quoted.push_back(key);
+    const auto cause =
+        std::ranges::find_if(findings, [&](const report::Finding& other) { return haveOneCause(finding, other); });
     if (cause == findings.end()) {
       findings.push_back(std::move(finding));
       continue;

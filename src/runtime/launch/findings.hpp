@@ -28,6 +28,9 @@ struct FaultContext {
 
 std::string describe(const WorkItem& item);
 
+/// Whether part of a group or a sub-group has missed a barrier or a group function.
+bool hasDivergence(const FaultContext& context, const Faults& faults);
+
 /// Submits one finding for each cause.
 void reportFaults(const FaultContext& context, const Faults& faults);
 
@@ -47,6 +50,10 @@ std::optional<report::Finding> describePrintf(const FaultContext& context, const
                                               const SiteFailures& failures);
 report::Finding describeOutOfBounds(const FaultContext& context, const compiler::Site& site,
                                     const SiteFailures& failures);
+/// Whether the finding is put down to an argument's size, which then explains all others with the same advice.
+bool blamesSize(const report::Finding& finding);
+report::Finding describeSubGroupDivergence(const FaultContext& context, const compiler::Site& site,
+                                           const SiteFailures& failures);
 report::Finding describeDivergence(const FaultContext& context, const compiler::Site& site,
                                    const DivergentBarrier& barrier);
 

@@ -70,7 +70,7 @@ public:
     std::vector<std::pair<const UnsetOrigin*, report::Finding>> findings;
     for (const auto& [index, failures] : faults_.tests) {
       const Site& site = context_.site(index);
-      if (site.kind < Site::Kind::UnsetBranch || site.kind > Site::Kind::UnsetPrint)
+      if (site.kind < Site::Kind::UnsetBranch || site.kind > Site::Kind::UnsetPixel)
         continue;
       const Provenance& source = trace(failures);
       if (!source.origin ||
@@ -180,7 +180,10 @@ private:
     report::Finding finding = context_.finding(Check::Uninitialized, site, failures, "use");
     const char* use = site.kind == Site::Kind::UnsetBranch    ? "a branch depends on"
                       : site.kind == Site::Kind::UnsetAddress ? "an address depends on"
-                                                              : "printf prints a value from";
+                      : site.kind == Site::Kind::UnsetPrint   ? "printf prints a value from"
+                                                              : "a pixel is written that comes from";
+    if (site.kind == Site::Kind::UnsetPixel)
+      finding.severity = report::Severity::Warning;
     finding.message = fmt::format("{} uninitialised {}", use, source.origin->subject);
     finding.blame = source.origin->isBuffer ? report::Blame::Host : report::Blame::Kernel;
     finding.advice = source.origin->advice;

@@ -45,6 +45,11 @@ void ValueChecks::prepare(compiler::Specialization& facts) {
   if (asked.has(Check::Uninitialized) || asked.has(Check::Aliasing))
     facts.checks.add(Check::OutOfBounds);
 
+  // Stores through kept pointers are not followed.
+  for (const MemoryArgument& block : launch_.indirect)
+    if (block.shadow)
+      block.shadow->markWritten(block.base, block.sizeBytes);
+
   for (std::uint32_t i = 0; i < launch_.arguments.size(); ++i) {
     ParameterFacts& parameter = facts.parameters[i];
     if (const auto* local = std::get_if<LocalArgument>(&launch_.arguments[i]);

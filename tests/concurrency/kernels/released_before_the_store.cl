@@ -5,8 +5,7 @@ kernel void test(global int* a, global int* b, int n) {
     PICK(atomic_store(ready, 1), );
     b[0] = n; /* FAULT */
     PICK(, atomic_store(ready, 1));
-  } else if (get_global_id(0) == 192) {
-    while (atomic_load(ready) == 0) {}
+  } else if (get_global_id(0) == 192 && atomic_load(ready) != 0) {
     b[1] = b[0]; /* FAULT */
   }
 }

@@ -29,3 +29,11 @@ kernel void vloadn_in_a_private_array(global int* out, int zero) {
   vstore2((int2)(8, 9), 0, values + zero + 3);
   out[ID] = vload4(0, values + 1).y + vload2(0, &values[zero + 3]).x;
 }
+
+typedef struct {
+  int tag, value;
+} Record;
+
+kernel void struct_copy(global uchar* in, global Record* out) {
+  out[ID] = *(global Record*)(in + 8 * ID + OR(2, 4)); // FAULT: byte 2 of `in`
+}

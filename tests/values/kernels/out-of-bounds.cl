@@ -37,3 +37,53 @@ kernel void refused_store_is_no_second_fault(global int* out, int zero) {
   values[zero + OR(2, 0)] = 1; // FAULT: write past the end of private array `values`
   out[ID] = values[zero] ? ID : 2;
 }
+
+kernel void row_pointer(global int* out) {
+  local int rows[5][8];
+  rows[LID / 8][LID % 8] = LID;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  local int* row = rows[LID / 8];
+  out[ID] = row[OR(LID % 8 + 1, 7)]; // FAULT: element 8, but `row` has 8
+}
+
+typedef struct {
+  int items[4], count;
+} Stack;
+
+kernel void pointer_to_a_member(global int* out, int zero) {
+  Stack stack = {{0}, 0};
+  for (int *item = stack.items, i = zero; i < OR(5, 4); ++i, ++item)
+    *item = i; // FAULT: element 4, but the array has 4
+  out[ID] = stack.count;
+}
+
+kernel void whole_array_through_its_first_row(global int* out, int zero) {
+  int rows[4][4];
+  int *first = rows[0], *taken = &rows[zero][0];
+  for (int i = 0; i < 16; ++i)
+    first[i] = i;
+  out[ID] = taken[ID % 16];
+}
+
+kernel void vector_subscript(global int* out) {
+  int4 values = (int4)(1, 2, 3, ID);
+  out[ID] = values[ID % OR(5, 4)]; // FAULT: element 4
+}
+
+kernel void pointer_outlives_its_variable(global int* out) {
+  int one = 1 OR(, ; int twice);
+  int* chosen = &one;
+  if (ID % 2) {
+    OR(int, ) twice = 2 * ID;
+    chosen = &twice;
+  }
+  out[ID] = *chosen; // FAULT: the scope of `twice` has ended
+}
+
+kernel void array_of_pointers(global int* out, int zero) {
+  local int first[32], second[32];
+  local int* both[2] = {first, second};
+  first[LID] = second[LID] = LID;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[ID] = both[zero][LID + OR(1, 0)]; // FAULT: past the end of local array `first`
+}

@@ -191,3 +191,29 @@ kernel void copied_asynchronously(global int* in, global int* out, local int* ti
   wait_group_events(1, &copy);
   out[ID] = tile[LID]; // FAULT: local memory `tile`
 }
+
+kernel void pixel(write_only image2d_t target) {
+  float4 colour OR(, = 0);
+  colour += ID;
+  write_imagef(target, (int2)(ID % 8, ID / 8), colour); // FAULT: a pixel is written
+}
+
+typedef struct {
+  char tag;
+  int total;
+} Tally;
+
+kernel void member_of_a_stored_struct(global Tally* out) {
+  Tally tally;
+  tally.tag = 1;
+  tally.total OR(+=, =) ID;
+  out[ID] = tally; // FAULT: variable `tally`
+}
+
+// Last, since an error of the host's excuses all later launches from the same line.
+kernel void new_svm_block(global int* shared, global int* out) {
+  if (ID < OR(63, 64))
+    shared[ID - 1] = ID;
+  if (shared[ID - 1] > 0) // FAULT: bytes of buffer `shared`
+    out[ID] = 1;
+}

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 /// What generated code and the runtime pass each other for the checks of races, waits and asynchronous copies.
@@ -7,7 +8,7 @@ namespace clarify::compiler {
 
 /// A cell of shadow memory holds the record of one access to the granule that it stands for:
 ///
-///     stamp (40 bits) | site (11) | hash of the stored value (8) | flags (5)
+///     stamp (40 bits) | site and hash of the stored value (19) | flags (5)
 ///
 /// Generated code reads and replaces it. The runtime keeps a few more records elsewhere, which the flags sum up.
 namespace record {
@@ -19,12 +20,21 @@ inline constexpr std::uint64_t foreign = 8; ///< There are records of other unit
 inline constexpr std::uint64_t settled = 16;
 
 inline constexpr unsigned hashShift = 5;
-inline constexpr unsigned siteShift = 13;
 inline constexpr unsigned stampShift = 24;
 inline constexpr std::uint64_t kindMask = writes | atomic;
-inline constexpr std::uint64_t hashMask = (1U << siteShift) - (1U << hashShift);
 inline constexpr std::uint64_t stampMask = ~std::uint64_t{0} << stampShift;
-inline constexpr std::uint64_t mostSites = 1U << (stampShift - siteShift);
+inline constexpr std::uint64_t mostSites = 1U << (stampShift - hashShift);
+
+/// The sites take as few bits as they can, and leave the rest to the hash.
+struct Details {
+  explicit constexpr Details(std::uint64_t siteCount)
+      : siteShift(stampShift - std::bit_width(siteCount - (siteCount > 0))) {}
+
+  constexpr std::uint64_t hashMask() const { return (1U << siteShift) - (1U << hashShift); }
+  constexpr std::uint32_t siteOf(std::uint64_t record) const { return (record & ~stampMask) >> siteShift; }
+
+  unsigned siteShift;
+};
 } // namespace record
 
 /// A stamp says who acts and when. Its fields are, from the top:
@@ -75,12 +85,16 @@ struct ConcurrencyFrame {
   Word* const* cells; ///< By SharedObject.
   Word pendingCopies;
 
+  /// Where an address of unknown origin lies in the SharedObject for those. Negative if in none of the launch's
+  /// buffers.
+  Word (*locate)(ConcurrencyFrame*, Word address);
   /// For an access that the inline test could not settle.
   void (*judge)(ConcurrencyFrame*, Word cell, Word record, Word fenced, Word subFenced);
   /// Before an operation that writes or releases, after one that reads.
   void (*synchronize)(ConcurrencyFrame*, Word synchronization, Word address, Word stamp, Word fenced);
 
-  void (*wait)(ConcurrencyFrame*, Word site, Word address, Word stamp);
+  /// `trustsGroupOrder`: nothing shows that a group which it waits for has started.
+  void (*wait)(ConcurrencyFrame*, Word site, Word address, Word stamp, Word trustsGroupOrder);
   void (*signal)(ConcurrencyFrame*, Word address, Word stamp);
   /// Does not return.
   void (*stuck)(ConcurrencyFrame*, Word site, Word stamp);

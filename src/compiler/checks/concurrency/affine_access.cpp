@@ -29,6 +29,10 @@ bool isFixed(const IndexForm& form) {
   return all_of(form, [](const IndexTerm& term) { return term.variable == IndexTerm::none; });
 }
 
+bool hasVariable(const IndexForm& form, unsigned index) {
+  return any_of(form, [&](const IndexTerm& term) { return term.variable == index; });
+}
+
 std::optional<std::int64_t> numberOf(const Form& form) {
   if (!form || form->size() > 1 || !isFixed(*form) || (!form->empty() && !form->front().values.empty()))
     return std::nullopt;
@@ -69,11 +73,32 @@ Form product(const Form& a, const Form& b) {
 
 Form difference(const Form& a, const Form& b) { return sum(a, product(b, number(-1))); }
 
+/// Whether this is the local or the global id along the first dimension.
+bool isFirstId(const IndexForm& form) {
+  const IndexTerm item{.variable = IndexTerm::firstItem};
+  return is_contained(form, item) && all_of(form, [&](const IndexTerm& term) {
+           return term == item || (term.variable == IndexTerm::firstGroup && term.values.empty() && term.factor > 0);
+         });
+}
+
+/// Without the mask of a shift's count or the guard of a divisor. The runtime makes sure that they change nothing.
+Value* unguardedSecondOperand(BinaryOperator& operation) {
+  Value* guarded = operation.getOperand(1);
+  Value* bare = nullptr;
+  const bool isGuarded =
+      operation.isShift()
+          ? match(guarded, m_And(m_Value(bare), m_SpecificInt(guarded->getType()->getIntegerBitWidth() - 1)))
+          : operation.isIntDivRem() && match(guarded, m_Select(m_Value(), m_One(), m_Freeze(m_Value(bare))));
+  return isGuarded ? bare : guarded;
+}
+
 /// Expands values as they are in one block.
 class Expander {
 public:
-  Expander(const Kernel& kernel, const LoopInfo& loops, BasicBlock* where)
-      : kernel_(kernel), loops_(loops), where_(where) {}
+  Expander(const Kernel& kernel, const LoopInfo& loops, BasicBlock* where, std::vector<DerivedValue>& derived)
+      : kernel_(kernel), loops_(loops), where_(where), derived_(derived) {}
+
+  AffineAccess::Split split;
 
   Form formOf(Value* value) {
     steps_ = 0;
@@ -109,7 +134,7 @@ private:
 
   Form expandOperation(BinaryOperator& operation) {
     const Form a = expand(operation.getOperand(0));
-    const Form b = a ? expand(operation.getOperand(1)) : std::nullopt;
+    const Form b = a ? expand(unguardedSecondOperand(operation)) : std::nullopt;
     const auto right = numberOf(b);
     if (const auto left = numberOf(a); left && right) {
       Type* type = operation.getType();
@@ -122,17 +147,60 @@ private:
     case Instruction::Add: return sum(a, b);
     case Instruction::Sub: return difference(a, b);
     case Instruction::Mul: return product(a, b);
-    case Instruction::Shl:
-      return right >= 0 && right < 32 ? product(a, number(std::int64_t{1} << *right)) : std::nullopt;
-    case Instruction::UDiv: return right == 1 ? a : std::nullopt;
+    case Instruction::Shl: return product(a, powerOfTwo(b));
+    case Instruction::LShr:
+    case Instruction::AShr: return quotient(a, powerOfTwo(b));
+    case Instruction::UDiv:
+    case Instruction::SDiv: return quotient(a, b);
+    case Instruction::Xor: return right == -1 ? difference(b, a) : std::nullopt;
+    case Instruction::And: return a && isFixed(*a) ? masked(b, a) : masked(a, b);
+    case Instruction::SRem:
     case Instruction::URem: {
       const Tiling& tiling = kernel_.code.tiling;
       const bool isWhole = tiling.kind == Tiling::Kind::SubGroups && a == variable(IndexTerm::firstItem) &&
                            right == static_cast<std::int64_t>(tiling.items[0]);
-      return isWhole ? a : std::nullopt;
+      return isWhole ? a : difference(a, product(quotient(a, b), b));
     }
     default: return std::nullopt;
     }
+  }
+
+  IndexForm derive(DerivedValue value) {
+    if (!is_contained(derived_, value))
+      derived_.push_back(value);
+    const auto index = static_cast<std::uint32_t>(find(derived_, value) - derived_.begin());
+    return {{.values = {{LaunchValue::Kind::Derived, index}}}};
+  }
+
+  Form powerOfTwo(const Form& exponent) {
+    if (const auto known = numberOf(exponent))
+      return *known >= 0 && *known < 32 ? Form(number(std::int64_t{1} << *known)) : std::nullopt;
+    return exponent && isFixed(*exponent) ? Form(derive({DerivedValue::Kind::PowerOfTwo, *exponent})) : std::nullopt;
+  }
+
+  Form quotient(const Form& dividend, const Form& divisor) {
+    if (!dividend || !divisor || !isFixed(*divisor))
+      return std::nullopt;
+    if (numberOf(divisor) == 1)
+      return dividend;
+    if (isFixed(*dividend))
+      return derive({DerivedValue::Kind::Quotient, *dividend, *divisor});
+    if (!isFirstId(*dividend) || (!split.dividend.empty() && (split.dividend != dividend || split.divisor != divisor)))
+      return std::nullopt;
+    split.dividend = *dividend;
+    split.divisor = *divisor;
+    return variable(IndexTerm::quotient);
+  }
+
+  /// `i & (n - 1)` is the remainder, and `i & -n` all but that.
+  Form masked(const Form& value, const Form& mask) {
+    if (!value || !mask || isFixed(*value))
+      return std::nullopt;
+    const bool keepsHigh = !mask->empty() && mask->back().factor < 0;
+    const Form divisor = keepsHigh ? product(mask, number(-1)) : sum(mask, number(1));
+    const Form high = product(quotient(value, divisor), divisor);
+    split.byMask |= high && numberOf(divisor) != 1;
+    return keepsHigh ? high : difference(value, high);
   }
 
   Form expandField(LoadInst& load) const {
@@ -180,6 +248,7 @@ private:
   const Kernel& kernel_;
   const LoopInfo& loops_;
   BasicBlock* where_;
+  std::vector<DerivedValue>& derived_;
   PHINode* stepping_ = nullptr;
   unsigned steps_ = 0;
 };
@@ -193,6 +262,7 @@ void addCondition(Expander& expander, Value* condition, bool holds, AffineAccess
   if (!match(condition, m_ICmp(compared, m_Value(a), m_Value(b))))
     return;
   ICmpInst::Predicate predicate = holds ? ICmpInst::Predicate(compared) : ICmpInst::getInversePredicate(compared);
+  expander.split = {};
   Form value = expander.formOf(a);
   Form limit = expander.formOf(b);
   if (!value || !limit)
@@ -205,20 +275,24 @@ void addCondition(Expander& expander, Value* condition, bool holds, AffineAccess
     value = sum(value, number(1));
   else if (!ICmpInst::isLE(predicate) && predicate != ICmpInst::ICMP_EQ)
     return;
-  if (value && !isFixed(*value) && isFixed(*limit))
+  if (value && !isFixed(*value) && isFixed(*limit) && expander.split.dividend.empty())
     access.conditions.push_back({std::move(*value), std::move(*limit)});
 }
 
 } // namespace
 
 std::optional<AffineAccess> describeAffine(const Kernel& kernel, const SharedAccess& access, Value* offset,
-                                           const DominatorTree& dominators, const LoopInfo& loops) {
+                                           const DominatorTree& dominators, const LoopInfo& loops,
+                                           std::vector<DerivedValue>& derived) {
   BasicBlock* block = access.instruction->getParent();
-  Expander expander(kernel, loops, block);
+  Expander expander(kernel, loops, block, derived);
   Form form = expander.formOf(offset);
-  if (!form)
+  // Neighbours share a quotient, so on its own it could not keep them apart.
+  if (!form || (hasVariable(*form, IndexTerm::quotient) && !hasVariable(*form, IndexTerm::firstItem)))
     return std::nullopt;
   AffineAccess affine{.bytes = access.bytes, .offsetBytes = std::move(*form)};
+  if (hasVariable(affine.offsetBytes, IndexTerm::quotient) || expander.split.byMask)
+    affine.split = expander.split;
 
   unsigned branches = 0;
   for (auto* node = dominators.getNode(block)->getIDom(); node && branches < mostBranches; node = node->getIDom()) {

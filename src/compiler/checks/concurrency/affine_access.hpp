@@ -10,13 +10,14 @@ class LoopInfo;
 namespace clarify::compiler {
 
 /// Writes an access's `offset` from its root in terms of ids, loop iterations and the launch's values, if it can, with
-/// the conditions that guard it. Leaves AffineAccess::object for the caller.
+/// the conditions that guard it. Adds what it needs to `derived`, and leaves AffineAccess::object for the caller.
 ///
 ///     if (x < width) out[y * width + x] = ...     offset 4 * width * y + 4 * x, where x + 1 <= width
 ///
 /// The form agrees with the offset in the low 32 bits. Runs before loops are rotated, while their conditions still
 /// dominate their bodies.
 std::optional<AffineAccess> describeAffine(const Kernel& kernel, const SharedAccess& access, llvm::Value* offset,
-                                           const llvm::DominatorTree& dominators, const llvm::LoopInfo& loops);
+                                           const llvm::DominatorTree& dominators, const llvm::LoopInfo& loops,
+                                           std::vector<DerivedValue>& derived);
 
 } // namespace clarify::compiler

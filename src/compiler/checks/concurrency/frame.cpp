@@ -20,7 +20,7 @@ Value* loadStampField(IRBuilderBase& builder, std::uint64_t offsetBytes) {
                    builder.getInt64Ty());
 }
 
-CallInst* callRuntime(IRBuilderBase& builder, std::uint64_t offsetBytes, ArrayRef<Value*> operands) {
+CallInst* callRuntime(IRBuilderBase& builder, std::uint64_t offsetBytes, ArrayRef<Value*> operands, bool givesWord) {
   Type* word = builder.getInt64Ty();
   Value* frame = loadConcurrencyFrame(builder);
   SmallVector<Value*> arguments{frame};
@@ -30,7 +30,7 @@ CallInst* callRuntime(IRBuilderBase& builder, std::uint64_t offsetBytes, ArrayRe
                                                           : builder.CreateZExt(operand, word));
     types.push_back(word);
   }
-  CallInst* call = builder.CreateCall(FunctionType::get(builder.getVoidTy(), types, false),
+  CallInst* call = builder.CreateCall(FunctionType::get(givesWord ? word : builder.getVoidTy(), types, false),
                                       loadField(builder, frame, offsetBytes, builder.getPtrTy()), arguments);
   call->setOnlyAccessesInaccessibleMemory();
   call->setDoesNotThrow();

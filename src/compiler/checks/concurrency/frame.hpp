@@ -12,7 +12,7 @@ llvm::Value* loadStampField(llvm::IRBuilderBase& builder, std::uint64_t offsetBy
 /// Calls the function at `offsetBytes` in the frame, with integers and pointers as words. LLVM is told that it touches
 /// none of the kernel's memory.
 llvm::CallInst* callRuntime(llvm::IRBuilderBase& builder, std::uint64_t offsetBytes,
-                            llvm::ArrayRef<llvm::Value*> operands);
+                            llvm::ArrayRef<llvm::Value*> operands, bool givesWord = false);
 
 /// Calls a function that has no definition. The optimiser neither removes the call nor merges it with another.
 llvm::CallInst* callMarker(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm::ArrayRef<llvm::Value*> operands);

@@ -8,7 +8,7 @@ namespace clarify::compiler {
 
 /// A buffer, image or variable that has shadow memory.
 struct SharedObject {
-  std::uint32_t object = 0; ///< In KernelCode::objects.
+  std::uint32_t object = 0; ///< In KernelCode::objects. The null object stands for all that kept pointers reach.
   std::uint32_t pool = 0;   ///< Objects that overlap have the same pool, and share their cells.
   std::uint32_t granuleBytes = 1;
 
@@ -31,21 +31,23 @@ struct ShadowedAccess {
 
 /// A number that is fixed for a launch.
 struct LaunchValue {
-  enum class Kind : std::uint8_t { Argument, GlobalSize, GlobalOffset, GroupCount };
+  enum class Kind : std::uint8_t { Argument, GlobalSize, GlobalOffset, GroupCount, Derived };
 
   Kind kind = Kind::Argument;
-  std::uint32_t index = 0; ///< Of the parameter or the dimension. A pointer stands for its offset in its object.
+  std::uint32_t index = 0; ///< Of the parameter, the dimension or the DerivedValue. A pointer stands for its offset.
 
   auto operator<=>(const LaunchValue&) const = default;
 };
 
 /// `factor`, times the `values`, times one variable.
 struct IndexTerm {
-  /// The variables: Primitive::Item and the group's id by dimension, then the iteration of each loop by its depth.
+  /// The variables: Primitive::Item and the group's id by dimension, the quotient of AffineAccess::Split, then the
+  /// iteration of each loop by its depth.
   static constexpr unsigned firstItem = 0;
   static constexpr unsigned firstGroup = 3;
-  static constexpr unsigned firstLoop = 6;
-  static constexpr unsigned none = 10;
+  static constexpr unsigned quotient = 6;
+  static constexpr unsigned firstLoop = 7;
+  static constexpr unsigned none = 11;
 
   std::uint32_t variable = none;
   std::vector<LaunchValue> values;
@@ -54,6 +56,17 @@ struct IndexTerm {
   auto operator<=>(const IndexTerm&) const = default;
 };
 using IndexForm = std::vector<IndexTerm>;
+
+/// Of forms that have no variables, and only DerivedValues that come earlier.
+struct DerivedValue {
+  enum class Kind : std::uint8_t { PowerOfTwo, Quotient };
+
+  Kind kind = Kind::PowerOfTwo;
+  IndexForm operand;
+  IndexForm divisor;
+
+  bool operator==(const DerivedValue&) const = default;
+};
 
 /// An access whose offset is affine in the ids and in the iterations of its loops.
 struct AffineAccess {
@@ -64,10 +77,19 @@ struct AffineAccess {
     bool operator==(const AtMost&) const = default;
   };
 
+  /// An id that is taken apart, as by `i / n` and `i % n`. The remainder is `dividend - divisor * quotient`.
+  struct Split {
+    IndexForm dividend; ///< Empty if there is none.
+    IndexForm divisor;
+    bool byMask = false; ///< It holds only if the divisor is a power of two.
+    bool operator==(const Split&) const = default;
+  };
+
   std::uint32_t object = 0; ///< In KernelCode::objects.
   std::uint64_t bytes = 0;
   IndexForm offsetBytes;
   std::vector<AtMost> conditions;
+  Split split;
 
   bool operator==(const AffineAccess&) const = default;
 };
@@ -81,8 +103,11 @@ struct ConcurrencyPlan {
   static constexpr unsigned mostClaims = 64;
 
   std::vector<DisjointClaim> claims;
+  std::vector<DerivedValue> derivedValues;
   std::vector<SharedObject> objects;
   std::vector<ShadowedAccess> accesses;
+
+  record::Details details() const { return record::Details(accesses.size()); }
 
   bool usesFrame = false;
   bool countsEpochs = false;

@@ -98,9 +98,10 @@ private:
 
 class Claimer {
 public:
-  Claimer(const View& view, MemoryObjects& objects, ArrayRef<SharedAccess> originals)
-      : view_(view), objects_(objects), originals_(originals), dominators_(*view.kernel.function), loops_(dominators_),
-        offsets_(PointerCompanion::offsets(*view.kernel.function)) {}
+  Claimer(const View& view, MemoryObjects& objects, ArrayRef<SharedAccess> originals,
+          std::vector<DerivedValue>& derived)
+      : view_(view), objects_(objects), originals_(originals), derived_(derived), dominators_(*view.kernel.function),
+        loops_(dominators_), offsets_(PointerCompanion::offsets(*view.kernel.function)) {}
 
   std::optional<DisjointClaim> claimOf(const ConflictSet& set) {
     if (set.size() > mostClaimedAccesses)
@@ -109,8 +110,10 @@ public:
     for (const unsigned index : set) {
       const SharedAccess& access = view_.accesses[index];
       const SharedAccess& original = originals_[view_.origins[index]];
-      auto affine = describeAffine(view_.kernel, access, offsets_.of(access.address), dominators_, loops_);
-      if (!affine || original.inCopy)
+      if (original.inCopy || original.isLocated())
+        return std::nullopt;
+      auto affine = describeAffine(view_.kernel, access, offsets_.of(access.address), dominators_, loops_, derived_);
+      if (!affine)
         return std::nullopt;
       affine->object = objects_.indexOf(original.object);
       if (any_of(claim, [&](const AffineAccess& other) { return stepDifferently(*affine, other); }))
@@ -129,12 +132,15 @@ private:
       return filter_to_vector(access.offsetBytes,
                               [](const IndexTerm& term) { return term.variable < IndexTerm::firstLoop; });
     };
+    if (!a.split.dividend.empty() && !b.split.dividend.empty() && a.split != b.split)
+      return true;
     return a.object == b.object && !idTerms(a).empty() && !idTerms(b).empty() && idTerms(a) != idTerms(b);
   }
 
   const View& view_;
   MemoryObjects& objects_;
   ArrayRef<SharedAccess> originals_;
+  std::vector<DerivedValue>& derived_;
   DominatorTree dominators_;
   LoopInfo loops_;
   PointerCompanion offsets_;
@@ -144,7 +150,7 @@ private:
 
 SmallVector<unsigned> findUnprovedAccesses(Kernel& kernel, MemoryObjects& objects, ArrayRef<SharedAccess> accesses) {
   const View view(kernel, accesses);
-  Claimer claimer(view, objects, accesses);
+  Claimer claimer(view, objects, accesses, kernel.code.concurrency.derivedValues);
   BitVector unproved(accesses.size());
   const auto giveUp = [&](const ConflictSet& set) {
     for (const unsigned index : set)

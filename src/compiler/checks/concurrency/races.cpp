@@ -126,6 +126,7 @@ public:
       shadowed.truncate(record::mostSites);
     if (shadowed.empty())
       return;
+    details_ = record::Details(shadowed.size());
     logSynchronization(kernel_, clock_, barriers_);
     for (const unsigned index : shadowed)
       narrowGranule(accesses_[index]);
@@ -137,8 +138,10 @@ public:
 private:
   /// Each access covers whole granules. Where that cannot be shown, it is trusted to be aligned for its scalar type.
   void narrowGranule(const SharedAccess& access) {
-    const unsigned zeros =
-        computeKnownBits(offsets_.of(access.address), access.instruction->getDataLayout()).countMinTrailingZeros();
+    const unsigned zeros = access.isLocated()
+                               ? 0
+                               : computeKnownBits(offsets_.of(access.address), access.instruction->getDataLayout())
+                                     .countMinTrailingZeros();
     const std::uint64_t alignment = std::max(access.alignment.value(), std::uint64_t{1} << std::min(zeros, 16U));
     std::uint64_t& granule = granules_.try_emplace(access.pool, limits::baseAlignmentBytes).first->second;
     granule = MinAlign(granule, MinAlign(access.bytes, alignment));
@@ -169,16 +172,18 @@ private:
   }
 
   /// Whether the access happens, and to this root.
-  Value* reaches(IRBuilder<>& builder, const SharedAccess& access) {
+  Value* reaches(IRBuilder<>& builder, const SharedAccess& access, Value* offset) {
     Value* allowed = access.allowed ? access.allowed : builder.getTrue();
     if (access.hasOtherRoots)
       allowed = builder.CreateLogicalAnd(allowed,
                                          builder.CreateICmpEQ(rootNumbers_.of(access.address), numberOf(access.root)));
+    if (access.isLocated())
+      return builder.CreateLogicalAnd(allowed, builder.CreateIsNotNeg(offset));
     if (kernel_.checks(Check::OutOfBounds) || access.isImage())
       return allowed;
     Value* room = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, objects_.sizeOf(access.root),
                                                 builder.getInt64(access.bytes - 1));
-    return builder.CreateLogicalAnd(allowed, builder.CreateICmpULT(offsets_.of(access.address), room));
+    return builder.CreateLogicalAnd(allowed, builder.CreateICmpULT(offset, room));
   }
 
   void touch(const SharedAccess& access) {
@@ -200,16 +205,19 @@ private:
          .scope = access.scope,
          .updates = access.updates,
          .inCopy = access.inCopy,
-         .addressIsLoaded = any_of(sourcesOf(offset, [](Instruction&) { return true; }), readsData)});
+         .addressIsLoaded =
+             access.isLocated() || any_of(sourcesOf(offset, [](Instruction&) { return true; }), readsData)});
 
     IRBuilder<> builder(access.instruction);
+    if (access.isLocated())
+      offset = callRuntime(builder, offsetof(ConcurrencyFrame, locate), {access.address}, /*givesWord=*/true);
     // Any work-item may do a copy's work, so its accesses must not pass for those of the one that does here.
     Value* stamp = access.inCopy ? clock_.neighbourStamp(builder) : clock_.stamp(builder);
-    Value* details = builder.getInt32(number << record::siteShift | (access.writes ? record::writes : 0) |
+    Value* details = builder.getInt32(number << details_.siteShift | (access.writes ? record::writes : 0) |
                                       (access.atomic ? record::atomic : 0));
     if (access.writes && !access.atomic && !access.updates) {
-      Value* hash = builder.CreateLShr(hashOfStored(builder, access), 32 - record::siteShift);
-      details = builder.CreateOr(builder.CreateAnd(hash, record::hashMask), details);
+      Value* hash = builder.CreateLShr(hashOfStored(builder, access), 32 - details_.siteShift);
+      details = builder.CreateOr(builder.CreateAnd(hash, details_.hashMask()), details);
     }
 
     // An image has a cell for each pixel, which is moved in one access.
@@ -220,7 +228,7 @@ private:
                           .writes = access.writes,
                           .atomic = access.atomic,
                           .cell = divide(builder, offset, Log2_64(granuleBytes)),
-                          .allowed = reaches(builder, access),
+                          .allowed = reaches(builder, access, offset),
                           .record = builder.CreateAdd(stamp, builder.CreateZExt(details, builder.getInt64Ty())),
                           .unitStart = clock_.unitStart(),
                           .epochStart = clock_.epochStart(builder),
@@ -239,6 +247,7 @@ private:
   PointerCompanion rootNumbers_;
   MapVector<Value*, std::uint64_t> granules_; ///< By pool, in bytes.
   DenseMap<Instruction*, unsigned> barriersBefore_;
+  record::Details details_{0};
 };
 
 } // namespace

@@ -9,7 +9,7 @@
 /// Accesses that provably cannot race are left alone. Each of the others compares itself with the record in its cell of
 /// shadow memory, and calls the runtime unless it is plainly ordered after that.
 ///
-/// Not seen: accesses through pointers that are kept in memory or made from integers. docs/race-checks.md has the rest.
+/// Not seen: see docs/race-checks.md.
 namespace clarify::compiler {
 
 /// Puts a touch, an abstract update of shadow memory, in front of each access that needs one.

@@ -14,8 +14,12 @@ using namespace llvm;
 namespace clarify::compiler {
 namespace {
 
-/// Null if `root` is not shared, cannot be written, or is unknown.
+/// Null if `root` is not shared, or cannot be written.
 Value* sharedObjectOf(const Kernel& kernel, Value* root) {
+  const auto space = static_cast<AddressSpace>(root->getType()->getPointerAddressSpace());
+  if (isa<LoadInst, IntToPtrInst, ExtractValueInst>(root) &&
+      (space == AddressSpace::Global || space == AddressSpace::Generic))
+    return ConstantPointerNull::get(PointerType::get(root->getContext(), 0));
   if (auto* variable = dyn_cast<GlobalVariable>(root))
     return variable->isConstant() || variable->hasAttribute(trustedAttribute) ? nullptr : root;
   const bool isPixels = primitiveOf(root) == Primitive::ImageData;
@@ -26,6 +30,20 @@ Value* sharedObjectOf(const Kernel& kernel, Value* root) {
   const Parameter& parameter = kernel.info.parameters[*index];
   const bool isShared = isPixels ? parameter.access != ImageAccess::ReadOnly : parameter.kind == ParameterKind::Pointer;
   return isShared ? object : nullptr;
+}
+
+/// A linked structure is reached both through the argument that holds it and through its own pointers.
+void locateLinkedArguments(MutableArrayRef<SharedAccess> accesses) {
+  const auto* located = find_if(accesses, [](const SharedAccess& access) { return access.isLocated(); });
+  if (located == accesses.end())
+    return;
+  SmallPtrSet<Value*, 4> linked;
+  for (const SharedAccess& access : accesses)
+    if (isa<Argument>(access.root) && !access.isLocal() && access.instruction->getType()->isPointerTy())
+      linked.insert(access.pool);
+  for (SharedAccess& access : accesses)
+    if (linked.contains(access.pool))
+      access.object = access.pool = located->object;
 }
 
 } // namespace
@@ -91,6 +109,7 @@ std::vector<SharedAccess> findSharedAccesses(const Kernel& kernel) {
         add(instruction, copy->getRawDest(), bytes, copy->getDestAlign().valueOrOne(), true);
       }
     }
+  locateLinkedArguments(accesses);
   return accesses;
 }
 

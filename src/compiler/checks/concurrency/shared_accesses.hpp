@@ -22,13 +22,16 @@ struct SharedAccess {
   bool updates = false;
   bool inCopy = false;
 
-  bool isImage() const { return root != object; }
+  /// Whether it is to the memory that kept pointers reach, where only the runtime can tell the place. The object and
+  /// the pool are then null pointers.
+  bool isLocated() const { return llvm::isa<llvm::ConstantPointerNull>(object); }
+  bool isImage() const { return root != object && !isLocated(); }
   bool isLocal() const {
     return root->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::Local);
   }
 };
 
-/// In reverse post-order. Leaves out pointers of unknown origin, and images and variables that are read-only.
+/// In reverse post-order. Leaves out kept pointers to local memory, and images and variables that are read-only.
 std::vector<SharedAccess> findSharedAccesses(const Kernel& kernel);
 
 /// The first of the parameters whose memory overlaps that of `root`, or `root` itself.

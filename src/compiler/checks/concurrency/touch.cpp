@@ -68,7 +68,7 @@ public:
     if (touch_.atomic)
       return either(agrees(record::stampMask | record::kindMask), isSettled());
     if (touch_.writes)
-      return isNeverRead() ? both(isSettled(), agrees(record::hashMask)) : builder_.getFalse();
+      return isNeverRead() ? both(isSettled(), agrees(plan_.details().hashMask())) : builder_.getFalse();
     Value* own = agrees(record::stampMask | record::atomic);
     if (hasUnfencedEpochs()) {
       Value* unfencedStore = both(builder_.CreateNot(before(touch_.fenced)), has(record::writes));

@@ -154,14 +154,19 @@ private:
   }
 
   void watchContention(ArrayRef<Instruction*> waits) {
-    for (const Access& access : waits.empty() ? SmallVector<Access>() : findAccesses(*kernel_.function)) {
+    const SmallVector<Access> accesses = waits.empty() ? SmallVector<Access>() : findAccesses(*kernel_.function);
+    // Whoever holds a lock, or an earlier ticket, is running.
+    const bool takesTurns = any_of(accesses, [](const Access& access) {
+      return addressRead(*access.instruction) && addressWritten(*access.instruction);
+    });
+    for (const Access& access : accesses) {
       Instruction& instruction = *access.instruction;
       IRBuilder<> builder(&instruction);
       Value* address = splitGuard(*access.pointer).address;
       if (is_contained(waits, &instruction))
         callRuntime(builder, offsetof(ConcurrencyFrame, wait),
                     {builder.getInt32(kernel_.addSite({.writes = changesMemory(instruction)}, instruction)), address,
-                     clock_.stamp(builder)});
+                     clock_.stamp(builder), builder.getInt1(!takesTurns)});
       if (addressWritten(instruction) && (instruction.isAtomic() || instruction.isVolatile()) &&
           any_of(waits, [&](Instruction* wait) { return mayOverlap(*accessOf(*wait).pointer, address); }))
         callRuntime(builder, offsetof(ConcurrencyFrame, signal), {address, clock_.stamp(builder)});

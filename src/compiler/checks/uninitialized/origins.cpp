@@ -1,5 +1,6 @@
 #include "compiler/checks/uninitialized/origins.hpp"
 
+#include "compiler/checks/pointer_arrays.hpp"
 #include "compiler/checks/uninitialized/uninitialized.hpp"
 #include "compiler/prepare/define_values.hpp"
 #include "compiler/primitives.hpp"
@@ -66,7 +67,7 @@ void markUnsetVariables(Function& function) {
   for (Instruction& instruction : instructions(function)) {
     // The bounds check reports a pointer that was never set.
     auto* variable = dyn_cast<AllocaInst>(&instruction);
-    if (!variable || variable->getAllocatedType()->isPointerTy() ||
+    if (!variable || holdsOnlyPointers(*variable) ||
         (isAllocaPromotable(variable) && isSetBeforeUse(*variable, dominators)))
       continue;
     if (const auto declarations = findDVRDeclares(variable);

@@ -43,7 +43,7 @@ bool repeatsByte(const Instruction& instruction) {
   using namespace PatternMatch;
   Value* byte = nullptr;
   return match(&instruction, m_Mul(m_ZExt(m_Value(byte)), m_ConstantInt())) && primitiveOf(byte) == Primitive::Unset &&
-         instruction.getName().starts_with("isplat");
+         instruction.getName().contains("isplat");
 }
 
 Taint::Taint(Kernel& kernel) : kernel_(kernel) {

@@ -8,6 +8,8 @@
 #include "compiler/primitives.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -39,6 +41,20 @@ bool expandBufferCopies(Function& function, const Taint& taint) {
 bool judgesValue(Site::Kind kind) {
   using enum Site::Kind;
   return is_contained({SignedOverflow, Division, Conversion, Domain, NonFinite, MoreOperands}, kind);
+}
+
+/// Whether a scalar can be the result of arithmetic, which padding never is.
+bool isArithmetic(Value* value) {
+  SmallSetVector<Value*, 8> choices;
+  choices.insert(value);
+  for (std::size_t i = 0; i < choices.size(); ++i)
+    if (auto* phi = dyn_cast<PHINode>(choices[i]))
+      choices.insert_range(phi->incoming_values());
+  return !value->getType()->isVectorTy() && any_of(choices, [](Value* choice) {
+    const auto* operation = dyn_cast<BinaryOperator>(choice);
+    return operation ? !operation->isBitwiseLogicOp() && !operation->isShift() && !repeatsByte(*operation)
+                     : isa<IntrinsicInst>(choice);
+  });
 }
 
 class Instrumenter {
@@ -138,8 +154,11 @@ private:
     Value* value = store.getValueOperand();
     if (isPrinted(store))
       require(Site::Kind::UnsetPrint, value, store, store);
-    // The spare components of a vector are often padding.
-    const bool isResult = isInSource(store) && (!value->getType()->isVectorTy() || taint_.of(value) == Level::Computed);
+    if (primitiveOf(getUnderlyingObject(write.address, 0)) == Primitive::ImageData)
+      require(Site::Kind::UnsetPixel, value, store, store);
+    // The spare components of a vector are often padding, as are pieces of a struct that SROA has split.
+    const bool isResult = isInSource(store) ? !value->getType()->isVectorTy() || taint_.of(value) == Level::Computed
+                                            : isArithmetic(value);
     memory_->store(builder, write, shadowOf(value), isResult);
   }
 
