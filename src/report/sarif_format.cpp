@@ -125,8 +125,9 @@ private:
     Json first = Json::object();
     Json related = Json::array();
     std::vector<Location> places = finding.locations;
-    if (!places.empty() && !isInAFile(places.front()))
-      std::ranges::stable_partition(places, [](const Location& place) { return place.role == launchRole; });
+    auto launch = std::ranges::find(places, launchRole, &Location::role);
+    if (launch != places.end() && !isInAFile(places.front()))
+      std::rotate(places.begin(), launch, places.end());
     for (const Location& location : places) {
       if (!isInAFile(location))
         continue;
