@@ -236,18 +236,8 @@ private:
     (saves ? static_cast<Instruction*>(store) : load)->setMetadata(LLVMContext::MD_tbaa, aliasTag(Context, "context"));
   }
 
-  static CallInst* barrierEnding(BasicBlock& block) {
-    Instruction* last = block.getTerminator()->getPrevNode();
-    return last && primitiveOf(last) == Primitive::GangBarrier ? cast<CallInst>(last) : nullptr;
-  }
-
   void copyRegion(const Regions::Region& region, Stop stop) {
-    SmallSetVector<BasicBlock*, 16> blocks;
-    blocks.insert(region.entry);
-    for (std::size_t i = 0; i < blocks.size(); ++i)
-      if (!barrierEnding(*blocks[i]))
-        blocks.insert_range(successors(blocks[i]));
-
+    const auto& blocks = region.blocks;
     ValueToValueMapTy copies;
     for (auto [argument, value] : zip_equal(kernel_.function->args(), inputs_))
       copies[&argument] = value ? value : PoisonValue::get(argument.getType());

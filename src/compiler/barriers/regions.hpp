@@ -2,6 +2,8 @@
 
 #include "compiler/kernel.hpp"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace clarify::compiler {
 
 /// A gang's function cut at its barriers. A region is all that can run from the start or from one barrier up to the
@@ -18,6 +20,7 @@ struct Regions {
   struct Region {
     llvm::BasicBlock* entry;
     llvm::CallInst* barrier; ///< That it follows. Null for the first region.
+    llvm::SmallSetVector<llvm::BasicBlock*, 16> blocks;
     llvm::SmallVector<unsigned> carriedIn;
   };
 
@@ -31,5 +34,8 @@ struct Regions {
 /// Splits blocks after each GangBarrier, and finds what lives across. Values that are cheap to compute from the
 /// function's arguments are computed again instead. With `prove`, relies on the form that LaneShapes does.
 Regions findRegions(Kernel& kernel, bool prove);
+
+/// The GangBarrier that ends `block` once it is split, if any.
+llvm::CallInst* barrierEnding(llvm::BasicBlock& block);
 
 } // namespace clarify::compiler
