@@ -7,7 +7,7 @@
 namespace clarify::report {
 
 /// For a replay. While it lives, this thread runs with `checks`, what it submits goes to `findings` and not into the
-/// report, and its launches are not counted.
+/// report, and its launches are neither counted nor filtered.
 class Diversion {
 public:
   explicit Diversion(CheckSet checks) : checks(checks), outer_(std::exchange(current(), this)) {}

@@ -16,16 +16,10 @@ Finding symbolize(const Entry& entry, Symbolizer& symbolizer) {
   finding.locations.clear();
   for (std::size_t index = 0; index < entry.stacks.size(); ++index) {
     const Location& location = entry.finding.locations.at(index);
-    if (!location.file.empty()) {
+    if (location.file.empty())
+      appendFrames(location, symbolizer.resolve(entry.stacks[index]), finding.locations);
+    else
       finding.locations.push_back(location);
-      continue;
-    }
-    const std::vector<Location>& frames = symbolizer.resolve(entry.stacks[index]);
-    for (std::size_t depth = 0; depth < std::min(frames.size(), maxFramesShown); ++depth) {
-      Location& frame = finding.locations.emplace_back(frames[depth]);
-      frame.role = depth == 0 ? location.role : callerRole;
-      frame.label = depth == 0 ? location.label : "";
-    }
   }
   return finding;
 }
@@ -88,6 +82,14 @@ void dropRepeats(std::vector<std::string>& texts) {
 }
 
 } // namespace
+
+void appendFrames(const Location& call, std::span<const Location> frames, std::vector<Location>& locations) {
+  for (std::size_t depth = 0; depth < std::min(frames.size(), maxFramesShown); ++depth) {
+    Location& frame = locations.emplace_back(frames[depth]);
+    frame.role = depth == 0 ? call.role : callerRole;
+    frame.label = depth == 0 ? call.label : "";
+  }
+}
 
 std::size_t Report::count(Severity severity) const {
   return std::count_if(findings.begin(), findings.end(), [&](auto& finding) { return finding.severity == severity; });

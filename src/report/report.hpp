@@ -46,6 +46,9 @@ Report combine(std::vector<Report> parts);
 /// The first line of the message.
 std::string_view headlineOf(const Finding& finding);
 
+/// Adds the first few `frames` of a host call, which take on its role and its label.
+void appendFrames(const Location& call, std::span<const Location> frames, std::vector<Location>& locations);
+
 /// Equal for findings that have one cause.
 std::string causeOf(const Finding& finding);
 

@@ -196,7 +196,7 @@ void observeEntries(std::function<void(const Entry&)> observer) { reporter().obs
 
 bool selectLaunch(const std::string& kernel) {
   const LaunchFilter& filter = processSettings().filter;
-  if (filter.selectsAll())
+  if (filter.selectsAll() || Diversion::current())
     return true;
   static std::atomic<std::uint64_t> candidates;
   bool selected = filter.selectsKernel(kernel) && filter.selectsLaunch(++candidates);

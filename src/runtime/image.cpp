@@ -50,16 +50,17 @@ Placement Image::placeAt(const Size3& origin) const {
   return box;
 }
 
-ImageView Image::view() const {
-  return {.address = reinterpret_cast<std::uintptr_t>(data()),
-          .rowPitchBytes = pitches_.rowBytes,
-          .slicePitchBytes = pitches_.sliceBytes,
-          .width = atLeastOne(shape_.extent[0]),
-          .height = atLeastOne(shape_.height()),
-          .depth = atLeastOne(shape_.depth()),
-          .layers = atLeastOne(shape_.layers()),
-          .channelOrder = format_.image_channel_order,
-          .channelType = format_.image_channel_data_type};
+ImageView viewImage(const std::byte* data, cl_image_format format, const ImageShape& shape,
+                    const ImagePitches& pitches) {
+  return {.address = reinterpret_cast<std::uintptr_t>(data),
+          .rowPitchBytes = pitches.rowBytes,
+          .slicePitchBytes = pitches.sliceBytes,
+          .width = atLeastOne(shape.extent[0]),
+          .height = atLeastOne(shape.height()),
+          .depth = atLeastOne(shape.depth()),
+          .layers = atLeastOne(shape.layers()),
+          .channelOrder = format.image_channel_order,
+          .channelType = format.image_channel_data_type};
 }
 
 } // namespace clarify::runtime

@@ -32,6 +32,8 @@ struct ImagePitches {
 ImagePitches tightPitches(const ImageShape& shape, std::size_t pixelBytes);
 std::size_t imageBytes(const ImageShape& shape, const ImagePitches& pitches);
 Placement placeImage(const void* start, const ImageShape& shape, const ImagePitches& pitches);
+ImageView viewImage(const std::byte* data, cl_image_format format, const ImageShape& shape,
+                    const ImagePitches& pitches);
 
 class Image final : public Memory {
 public:
@@ -47,7 +49,7 @@ public:
   Placement placeAt(const Size3& origin) const;
   /// A region of pixels as a box of bytes.
   Size3 boxOf(const Size3& region) const { return {region[0] * pixelBytes_, region[1], region[2]}; }
-  ImageView view() const;
+  ImageView view() const { return viewImage(data(), format_, shape_, pitches_); }
 
 private:
   cl_image_format format_;

@@ -110,7 +110,8 @@ std::vector<report::Finding> describeTests(const FaultContext& context, const Fa
 
 } // namespace
 
-report::Location FaultContext::locate(const compiler::SourcePlace& place, std::string role, std::string label) const {
+report::Location locate(const compiler::Module& module, unsigned programNumber, const compiler::SourcePlace& place,
+                        std::string role, std::string label) {
   const auto source = std::ranges::find(module.sources, place.file, &compiler::SourceFile::name);
   return {.role = std::move(role),
           .file = place.file == compiler::mainSourceName ? fmt::format("<program {}>", programNumber) : place.file,

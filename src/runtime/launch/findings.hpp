@@ -6,6 +6,10 @@
 
 namespace clarify::runtime {
 
+/// With the text of its line.
+report::Location locate(const compiler::Module& module, unsigned programNumber, const compiler::SourcePlace& place,
+                        std::string role, std::string label);
+
 /// What is needed to put a dispatch's faults into words.
 struct FaultContext {
   const Dispatch& dispatch;
@@ -15,8 +19,9 @@ struct FaultContext {
   const compiler::KernelInfo& kernel() const { return module.kernels[dispatch.launch.kernelIndex]; }
   const compiler::Site& site(std::uint32_t index) const { return dispatch.variant.code.sites[index]; }
 
-  /// With the text of its line.
-  report::Location locate(const compiler::SourcePlace& place, std::string role, std::string label = {}) const;
+  report::Location locate(const compiler::SourcePlace& place, std::string role, std::string label = {}) const {
+    return runtime::locate(module, programNumber, place, std::move(role), std::move(label));
+  }
   /// An error of the kernel's at `site`, with the calls that lead there.
   report::Finding finding(Check check, const compiler::Site& site, std::string role, std::string label) const;
   /// The same for a test, saying how often and in which work-item first it failed.
