@@ -3,6 +3,7 @@
 #include "watch/checks/api_error.hpp"
 #include "watch/checks/leak.hpp"
 #include "watch/checks/object_lifetime.hpp"
+#include "watch/guard/page_guard.hpp"
 #include "watch/host/tripwire.hpp"
 
 #include <utility>
@@ -17,11 +18,18 @@ const Driver* defaultDriver = nullptr;
 
 Call::Call(std::string_view function, Purpose purpose)
     : outer_(std::exchange(innermost, this)), function_(function), purpose_(purpose) {
+  // Taking the call site reads the stack, which may be guarded.
+  if (watch::guard::mayBeUp()) {
+    Lock lock;
+    watch::guard::lower();
+  }
   if (purpose != Purpose::Query) {
     siteForDriver_.emplace(site_.emplace(report::captureCallSite()));
     stackPointer_ = report::programStackPointer();
   }
   lock_.emplace();
+  if (outer_ == nullptr)
+    Tripwire::onCallFromProgram();
 }
 
 Call::~Call() {

@@ -10,7 +10,8 @@
 #include "watch/checks/transfer_in_flight.hpp"
 #include "watch/checks/unordered_commands.hpp"
 #include "watch/checks/unwritten_read.hpp"
-#include "watch/host/tripwire.hpp"
+#include "watch/host/watchpoints.hpp"
+#include "watch/idleness.hpp"
 
 #include <fmt/core.h>
 
@@ -87,8 +88,12 @@ void Command::record(cl_event inner) {
     return;
   }
   // A blocking call on another thread may have let later commands into the queue, so it takes no place there.
-  if (!blocking)
+  if (!blocking) {
     stamp = queue->order.append(clock, queue->inOrder || type == Type::Barrier);
+    idleness::onEnqueued(queue);
+  }
+  if (type == Type::Opaque)
+    idleness::neverWait();
   std::shared_ptr<Event> event = call.wrap(inner);
   deadlock::onEnqueued(event.get());
   if (event) {
@@ -109,7 +114,7 @@ void Command::record(cl_event inner) {
 
 std::shared_ptr<void> beginWait(Call& call, const Clock& clock) {
   transfer_in_flight::vetScopes();
-  Tripwire::beforeCopying(std::exchange(bytesSinceWait, 0));
+  Watchpoints::beforeCopying(std::exchange(bytesSinceWait, 0));
   return deadlock::watchWait(call, clock);
 }
 

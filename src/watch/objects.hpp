@@ -13,6 +13,10 @@ namespace clarify::watch {
 struct Queue : Object {
   bool inOrder = true;
   QueueOrder order;
+  // See idleness.hpp.
+  std::uint64_t commands = 0;
+  std::uint64_t commandsDone = 0;
+  bool isListedAsBusy = false;
 };
 
 struct Memory : Object {

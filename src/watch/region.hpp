@@ -14,6 +14,8 @@ public:
   Region(std::uint64_t start, std::uint64_t rowBytes, std::uint64_t rows, std::uint64_t slices, std::uint64_t rowPitch,
          std::uint64_t slicePitch);
 
+  /// Every address.
+  static Region everything() { return {0, std::uint64_t{1} << 57}; }
   /// The box of a rectangle transfer, whose first coordinates count `elementBytes`. The arrays may be null.
   static Region box(const std::size_t* origin, const std::size_t* extent, std::size_t rowPitch, std::size_t slicePitch,
                     std::size_t elementBytes = 1);

@@ -28,6 +28,15 @@ def scenarios(tmp_path_factory: pytest.TempPathFactory) -> Scenarios:
 @pytest.fixture(scope="session")
 def watchpoints(scenarios: Scenarios) -> None:
     """Skips the test where the system allows no hardware watchpoints."""
-    run = scenarios.clarify("--notes", scenarios.program("guest"), "plain", "correct", "heap", "16")
-    if "perf_event_open" in run.stderr:
+    program = scenarios.compile_text("""
+        #include <linux/hw_breakpoint.h>
+        #include <linux/perf_event.h>
+        #include <sys/syscall.h>
+        #include <unistd.h>
+        int main(int word) {
+          struct perf_event_attr watch = {PERF_TYPE_BREAKPOINT, sizeof watch, .bp_type = HW_BREAKPOINT_W,
+                                          .bp_addr = (long)&word, .bp_len = 4, .exclude_kernel = 1, .exclude_hv = 1};
+          return syscall(SYS_perf_event_open, &watch, 0, -1, -1, 0) < 0;
+        }""")
+    if scenarios.execute(program).status != 0:
         pytest.skip("no hardware watchpoints")

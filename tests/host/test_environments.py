@@ -31,7 +31,7 @@ def assert_pair(scenarios, source, check, *command):
 
 
 @pytest.mark.parametrize("check", COMMONEST)
-def test_a_python_fault_is_shown_at_its_python_line(scenarios, watchpoints, check):
+def test_a_python_fault_is_shown_at_its_python_line(scenarios, check):
     source = HERE / "pyopencl_faults.py"
     assert_pair(scenarios, source, check, "/usr/bin/python3", source)
 
@@ -44,7 +44,7 @@ def bindings_program(scenarios):
 
 
 @pytest.mark.parametrize("check", [*COMMONEST, "host-memory"])
-def test_a_fault_through_the_cpp_bindings_is_shown_at_the_users_line(scenarios, watchpoints, bindings_program, check):
+def test_a_fault_through_the_cpp_bindings_is_shown_at_the_users_line(scenarios, bindings_program, check):
     assert_pair(scenarios, HERE / "bindings_faults.cpp", check, bindings_program)
 
 
@@ -92,7 +92,7 @@ def test_under_gdb(scenarios):
 
 
 @pytest.mark.skipif(not (shutil.which("javac") and LWJGL.exists()), reason="needs a JDK and liblwjgl-java")
-def test_under_the_jvm(scenarios, watchpoints):
+def test_under_the_jvm(scenarios):
     libraries = ":".join(map(str, [Path("/usr/lib/jni"), *Path("/usr/lib").glob("*/jni")]))
     java = ["java", f"-Djava.library.path={libraries}", "-cp", LWJGL, HERE / "ReadBack.java"]
     run = scenarios.clarify(*java, "correct")

@@ -29,7 +29,7 @@ def read_scenarios(source):
         first_line = text.count("\n", 0, match.start()) + 1
         lines = {number for number, line in enumerate(match[4].split("\n"), first_line) if "FAULT" in line}
         for memory in EVERYWHERE if match[2] else EVERYWHERE[:1]:
-            yield Scenario(source.stem, match[3], memory, match[1] == "FAULTY", "TRIPWIRE" in match[4], lines)
+            yield Scenario(source.stem, match[3], memory, match[1] == "FAULTY", "WATCHPOINT" in match[4], lines)
 
 
 SOURCES = sorted(Path(__file__).parent.glob("scenarios/*.c"))
@@ -50,7 +50,8 @@ def assert_found(run, scenario):
 def test_the_fault_is_found_at_its_lines(scenarios, scenario, request):
     if scenario.needs_watchpoints:
         request.getfixturevalue("watchpoints")
-    run = scenarios.clarify(scenarios.program(scenario.check), scenario.name, "faulty", *scenario.memory)
+    env = {} if scenario.needs_watchpoints else {"NO_WATCHPOINTS": "1"}
+    run = scenarios.clarify(scenarios.program(scenario.check), scenario.name, "faulty", *scenario.memory, env=env)
     assert_found(run, scenario)
 
 

@@ -3,6 +3,7 @@
 #include "report/reporter.hpp"
 #include "watch/complaint.hpp"
 #include "watch/error_name.hpp"
+#include "watch/host/fingerprint.hpp"
 #include "watch/host/tripwire.hpp"
 
 #include <fmt/core.h>
@@ -95,13 +96,13 @@ void recordFailure(const Command& command, const std::shared_ptr<FailedCall>& fa
   }
   failure->hostTarget = command.hostTarget;
   // A read of what a failed write should have filled has already been blamed on the write.
-  if (!failure->settled)
-    failure->onHostTarget.arm(command.hostTarget, Tripwire::Trigger::ReadOrWrite, Tripwire::Importance::Lingering,
-                              [weak = std::weak_ptr(failure)](const Tripwire::Touch& touch) {
-                                if (!touch.wrote)
-                                  promote(weak.lock(), touch.site,
-                                          "this uses memory that the failed call did not fill");
-                              });
+  if (!failure->settled && !command.hostTarget.empty())
+    failure->onHostTarget.arm(
+        command.hostTarget, Tripwire::Trigger::ReadOrWrite, Tripwire::Importance::Lingering, failure->site(),
+        [weak = std::weak_ptr(failure), contents = Fingerprint(command.hostTarget)](const Tripwire::Touch& touch) {
+          if (!touch.wrote && !contents.hasChanged())
+            promote(weak.lock(), touch.site, "this uses memory that the failed call did not fill");
+        });
   state.failedCommands.push_back(failure);
   if (state.failedCommands.size() > maxFailedCommands)
     state.failedCommands.pop_front();

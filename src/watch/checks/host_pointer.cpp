@@ -34,11 +34,12 @@ struct Loan {
   bool heldBack = false;
   /// The command whose results the host has not fetched, if there is one.
   std::optional<CallSite> unfetched;
+  Region unfetchedBytes; ///< In the host's memory.
 
   std::optional<Fingerprint> contents; ///< As the device last knew them.
   CallSite changedAt = CallSite::Unknown;
+  bool surelyChanged = false;
   Tripwire wire;
-  bool wireHearsReads = false;
 
   std::optional<CallSite> freedAt;
   std::shared_ptr<void> keptBlock;
@@ -50,7 +51,7 @@ namespace {
 /// Those with unfinished commands, which they outlive even if their object has been released.
 [[clang::no_destroy]] std::vector<std::shared_ptr<Loan>> busyLoans;
 [[clang::no_destroy]] Budget fingerprints;
-[[clang::no_destroy]] Budget tripwires;
+[[clang::no_destroy]] Budget comparisons;
 
 } // namespace
 
@@ -62,7 +63,7 @@ Loan::~Loan() { loans.erase(listed); }
 namespace host_pointer {
 namespace {
 
-constexpr std::uint64_t mostHashedBytes = 64 << 20;
+constexpr std::uint64_t loansPerCall = 4;
 
 constexpr const char* copyAdvice = "keep the memory until the object is released and its commands have finished, or "
                                    "create the object with CL_MEM_COPY_HOST_PTR instead";
@@ -96,17 +97,20 @@ void reportFault(Loan& loan, const std::string& deed, const char* advice, std::v
 void onTouch(Loan& loan, const Tripwire::Touch& touch) {
   if (loan.storage.expired() && loan.users.finished())
     return;
-  if (!touch.wrote && !loan.storage.expired())
+  // The host may be reading values of its own, if it has stored them unheard.
+  if (!touch.wrote && (loan.storage.expired() || !loan.unfetched || (loan.contents && loan.contents->hasChanged())))
+    return;
+  if (!touch.wrote)
     reportFault(
         loan, "is read without a map",
         "read it between clEnqueueMapBuffer and clEnqueueUnmapMemObject, or after a read to the same pointer: a "
         "device with memory of its own copies results back only then",
         {at("read", touch.site), at("written", *loan.unfetched, "this writes the object")});
-  else if (touch.wrote && !loan.users.finished())
+  else if (!loan.users.finished() && (touch.changed || loan.unfetched))
     reportFault(loan, "is changed while a command may still be using it", changeAdvice,
                 {at("changed", touch.site), at("enqueued", loan.lastUse, "nothing has waited for this")});
-  else
-    loan.changedAt = touch.site;
+  loan.changedAt = touch.site;
+  loan.surelyChanged = touch.changed;
 }
 
 /// Starts watching whatever the loan's state allows, and stops the rest.
@@ -117,16 +121,21 @@ void watchLoan(Loan& loan, CallSite site) {
     return loan.wire.disarm();
   }
   if (!loan.contents && loan.writers.finished())
-    loan.contents.emplace(loan.host, fingerprints.spend(site) ? mostHashedBytes : Fingerprint::glanceBytes);
-  bool hearsReads = loan.unfetched.has_value();
-  if (loan.wire.isArmed() && loan.wireHearsReads == hearsReads)
+    loan.contents.emplace(loan.host, fingerprints.take(site, loansPerCall));
+  if (loan.changedAt != CallSite::Unknown)
     return;
-  loan.wire.disarm();
-  loan.wireHearsReads = hearsReads;
-  if (tripwires.spend(site))
-    loan.wire.arm(loan.host, hearsReads ? Tripwire::Trigger::ReadOrWrite : Tripwire::Trigger::Write,
-                  hearsReads ? Tripwire::Importance::Lingering : Tripwire::Importance::Locating,
-                  [&loan](const Tripwire::Touch& touch) { onTouch(loan, touch); });
+  auto listener = [&loan](const Tripwire::Touch& touch) { onTouch(loan, touch); };
+  if (loan.unfetched)
+    loan.wire.arm(loan.unfetchedBytes, Tripwire::Trigger::ReadOrWrite, Tripwire::Importance::Lingering, site, listener);
+  else
+    loan.wire.arm(loan.host, Tripwire::Trigger::Write, Tripwire::Importance::Locating, site, listener);
+}
+
+bool hasChanged(const Loan& loan, CallSite site) {
+  if (!loan.contents || loan.surelyChanged)
+    return loan.contents.has_value();
+  bool isThorough = loan.changedAt != CallSite::Unknown || comparisons.spend(site);
+  return isThorough ? loan.contents->hasChanged() : loan.contents->hasChangedAtAGlance();
 }
 
 /// Whether the command is a read to, or a write from, the very bytes that are lent.
@@ -201,8 +210,8 @@ void vet(Command& command) {
     vetMemory(command, *loan);
     // The host may be going to upload the part that it has changed.
     bool mayBeElsewhere = loan->wasUploaded && access.region.sizeBytes() < loan->host.sizeBytes();
-    if (access.reads && !mayBeElsewhere && !command.isHeldBack() && loan->judged && loan->contents &&
-        loan->contents->hasChanged())
+    if (access.reads && !mayBeElsewhere && !command.isHeldBack() && loan->judged &&
+        hasChanged(*loan, command.call.site()))
       reportFault(*loan, "is changed without a map", changeAdvice,
                   {at("changed", loan->changedAt),
                    at("used", command.call.site(), "a device may see the old values here, or the new")});
@@ -233,11 +242,16 @@ void record(const Command& command) {
     if (fetches || access.writes) {
       loan->contents.reset();
       loan->changedAt = CallSite::Unknown;
+      loan->surelyChanged = false;
     }
-    if (deviceWrites && access.extent != Access::Extent::Unknown)
+    if (deviceWrites && access.extent != Access::Extent::Unknown) {
       loan->unfetched = command.call.site();
-    else if (fetches || isOwn)
+      // The driver may lay out the rows of an image otherwise than the host has.
+      bool isPart = loan->host.rowCount() == 1 && access.storage->sizeBytes == loan->host.span();
+      loan->unfetchedBytes = isPart ? access.region.movedBy(loan->host.start()) : loan->host;
+    } else if (fetches || isOwn) {
       loan->unfetched.reset();
+    }
     if (!std::exchange(loan->isBusy, true))
       busyLoans.push_back(loan);
     watchLoan(*loan, command.call.site());
@@ -248,8 +262,8 @@ void onFinished() {
   std::erase_if(busyLoans, [](const std::shared_ptr<Loan>& loan) {
     loan->isBusy = !loan->users.finished();
     loan->heldBack &= loan->isBusy;
-    if (!loan->contents && loan->writers.finished())
-      watchLoan(*loan, loan->lastUse);
+    if (CallSite wait = report::knownCallSite(); !loan->isBusy || (!loan->contents && loan->writers.finished()))
+      watchLoan(*loan, wait != CallSite::Unknown ? wait : loan->lastUse);
     return !loan->isBusy;
   });
 }

@@ -6,7 +6,6 @@
 /// Memory lent with CL_MEM_USE_HOST_PTR is the object's until that is destroyed: a device may work on a copy of it. The
 /// host touches it only while it is mapped, before a write from the lent pointer, or after a read to it.
 /// A block that is freed too early is kept from the allocator, and a command on memory that has gone is refused.
-/// Not seen: reading, except of a few words by the thread that enqueued the command.
 namespace clarify::watch::host_pointer {
 
 void onLent(Storage& storage, const Region& host);

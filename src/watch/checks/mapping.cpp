@@ -75,9 +75,7 @@ std::list<Mapping>::iterator findMapping(std::list<Mapping>& mappings, const voi
   return found;
 }
 
-void compareContents(Mapping& mapping, CallSite unmapped) {
-  if (!mapping.contents || !mapping.contents->hasChanged())
-    return;
+void reportWrite(Mapping& mapping, CallSite unmapped) {
   mapping.contents.reset();
   complain({.check = Check::Mapping,
             .message =
@@ -88,6 +86,11 @@ void compareContents(Mapping& mapping, CallSite unmapped) {
                           at("unmapped", unmapped, "it had changed by here")}});
 }
 
+void compareContents(Mapping& mapping, CallSite unmapped) {
+  if (mapping.contents && mapping.contents->hasChanged())
+    reportWrite(mapping, unmapped);
+}
+
 void stopComparing(Mapping& mapping) {
   mapping.contents.reset();
   mapping.wire.disarm();
@@ -95,13 +98,13 @@ void stopComparing(Mapping& mapping) {
 }
 
 void watchReadOnly(Mapping& mapping) {
-  bool thorough = inspections.spend(mapping.site);
-  mapping.contents.emplace(mapping.host, thorough ? Fingerprint::lookBytes(mapping.host) : Fingerprint::glanceBytes);
-  if (thorough)
-    mapping.wire.arm(mapping.host, Tripwire::Trigger::Write, Tripwire::Importance::Locating,
+  Budget::Turn turn = inspections.take(mapping.site);
+  mapping.contents.emplace(mapping.host, turn);
+  if (turn != Budget::Turn::Skipped)
+    mapping.wire.arm(mapping.host, Tripwire::Trigger::Write, Tripwire::Importance::Locating, mapping.site,
                      [&mapping](const Tripwire::Touch& touch) {
                        mapping.changedAt = touch.site;
-                       compareContents(mapping, CallSite::Unknown);
+                       (touch.changed ? reportWrite : compareContents)(mapping, CallSite::Unknown);
                      });
 }
 
@@ -120,13 +123,16 @@ void watchUnmapped(Storage& storage, const Region& host, CallSite since, const c
                               "the new pointer",
               .locations = {at("touched", touch.site), at(role, since)}});
   };
-  mappingsOf(storage).whileUnmapped.arm(host, Tripwire::Trigger::Any, Tripwire::Importance::Lingering, onTouch);
+  mappingsOf(storage).whileUnmapped.arm(host, Tripwire::Trigger::Any, Tripwire::Importance::Lingering, since, onTouch);
 }
 
 void recordMap(const Command& command, Storage& storage) {
   Mappings& mappings = mappingsOf(storage);
   mappings.whileUnmapped.disarm();
   Mapping& added = mappings.current.emplace_back(storage, command);
+  // A driver may use the same memory for the maps of one object after another.
+  if (mappings.current.size() == 1 && !storage.loan)
+    Tripwire::disarmWithin(added.host);
   bool staysAsItIs = added.judged && isOn(Check::Mapping);
   for (Mapping& other : mappings.current) {
     if (!other.region.overlaps(added.region))
@@ -144,7 +150,7 @@ void recordUnmap(const Command& command, Storage& storage) {
   auto ended = findMapping(mappings, command.mappedPointer);
   if (ended == mappings.end())
     return;
-  Region host = ended->host;
+  Region host = storage.svmAddress != 0 ? Region(storage.svmAddress, storage.sizeBytes) : ended->host;
   mappings.erase(ended);
   if (mappings.empty() && !command.isHeldBack())
     watchUnmapped(storage, host, command.call.site(), "unmapped");
@@ -189,6 +195,14 @@ Region hostBytesOf(const Command& map) {
 }
 
 bool isMapped(const Storage& storage) { return storage.mappings && !storage.mappings->current.empty(); }
+
+bool isMappedAlready(const Command& map) {
+  if (map.accesses.empty())
+    return false;
+  const Access& access = map.accesses.front();
+  return std::ranges::count_if(access.storage->mappings->current,
+                               [&](const Mapping& mapping) { return mapping.region.overlaps(access.region); }) > 1;
+}
 
 bool holds(std::uint64_t address) {
   // Mappings may nest, so the nearest start need not be that of the widest.

@@ -3,7 +3,7 @@
 #include "watch/command.hpp"
 
 /// While memory is mapped it is the host's, for what the flags allow; at other times it is the device's.
-/// Not seen: the host's touching unmapped memory, except a few words from the thread that unmapped it.
+/// Not seen: the host's touching the unmapped part of an object of which another part is mapped.
 namespace clarify::watch::mapping {
 
 bool reads(cl_map_flags flags);
@@ -15,6 +15,8 @@ void describeUnmap(Command& command, const std::shared_ptr<Storage>& storage, vo
 Region hostBytesOf(const Command& map);
 
 bool isMapped(const Storage& storage);
+/// Whether a map that has been recorded shares bytes with an earlier one.
+bool isMappedAlready(const Command& map);
 /// Whether a host address lies in a current mapping.
 bool holds(std::uint64_t address);
 

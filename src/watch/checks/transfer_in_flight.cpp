@@ -57,21 +57,22 @@ void compareSource(Transfer& transfer) {
     reportFault(transfer, "changed", transfer.changedAt);
 }
 
-void watchTransfer(Transfer& transfer, bool thorough) {
+void watchTransfer(Transfer& transfer) {
   heap::watchBlock(transfer.bytes.start());
+  Budget::Turn turn = inspections.take(transfer.site);
   if (!transfer.fillsHost)
-    transfer.source.emplace(transfer.bytes,
-                            thorough ? Fingerprint::lookBytes(transfer.bytes) : Fingerprint::glanceBytes);
-  if (thorough && transfer.fillsHost)
-    transfer.wire.arm(transfer.bytes, Tripwire::Trigger::Any, Tripwire::Importance::Urgent,
-                      [&transfer](const Tripwire::Touch& touch) { reportFault(transfer, "used", touch.site); });
-  else if (thorough)
-    // Storing the value that is already there does no harm, so the fingerprint has the last word.
-    transfer.wire.arm(transfer.bytes, Tripwire::Trigger::Write, Tripwire::Importance::Locating,
-                      [&transfer](const Tripwire::Touch& touch) {
-                        transfer.changedAt = touch.site;
-                        compareSource(transfer);
-                      });
+    transfer.source.emplace(transfer.bytes, turn);
+  if (turn == Budget::Turn::Skipped)
+    return;
+  if (transfer.fillsHost)
+    return transfer.wire.arm(transfer.bytes, Tripwire::Trigger::Any, Tripwire::Importance::Urgent, transfer.site,
+                             [&transfer](const Tripwire::Touch& touch) { reportFault(transfer, "used", touch.site); });
+  transfer.wire.arm(transfer.bytes, Tripwire::Trigger::Write, Tripwire::Importance::Locating, transfer.site,
+                    [&transfer](const Tripwire::Touch& touch) {
+                      transfer.changedAt = touch.site;
+                      // Storing the value that is already there does no harm.
+                      touch.changed ? reportFault(transfer, "changed", touch.site) : compareSource(transfer);
+                    });
 }
 
 void add(const Command& command, const Region& bytes, bool fillsHost) {
@@ -89,7 +90,7 @@ void add(const Command& command, const Region& bytes, bool fillsHost) {
   Transfer& transfer =
       transfers.emplace_back(command.stamp, bytes, fillsHost, command.call.function(), command.call.site(), judged);
   if (judged)
-    watchTransfer(transfer, inspections.spend(transfer.site));
+    watchTransfer(transfer);
 }
 
 } // namespace
@@ -130,7 +131,7 @@ void record(const Command& command) {
     unlistedWriters.add(command.stamp);
   add(command, command.hostSource, false);
   add(command, command.hostTarget, true);
-  if (command.type == Command::Type::Map)
+  if (command.type == Command::Type::Map && !mapping::isMappedAlready(command))
     add(command, mapping::hostBytesOf(command), true);
 }
 
@@ -165,6 +166,6 @@ void forget(const Region& bytes) {
   }
 }
 
-void forgetAll() { forget({0, std::uint64_t{1} << 57}); }
+void forgetAll() { forget(Region::everything()); }
 
 } // namespace clarify::watch::transfer_in_flight

@@ -5,7 +5,6 @@
 
 /// The host must leave alone the memory of a non-blocking transfer or map until it knows that the command has finished.
 /// A block that is freed too early is kept from the allocator.
-/// Not seen: reading, except of a few words by the thread that enqueued the command.
 namespace clarify::watch::transfer_in_flight {
 
 /// Whether commands that have been enqueued may yet change these bytes of the host.

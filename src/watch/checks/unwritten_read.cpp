@@ -5,7 +5,7 @@
 #include "watch/checks/mapping.hpp"
 #include "watch/complaint.hpp"
 #include "watch/host/address_space.hpp"
-#include "watch/host/fingerprint.hpp"
+#include "watch/host/heap.hpp"
 #include "watch/host/tripwire.hpp"
 
 #include <fmt/core.h>
@@ -31,6 +31,7 @@ namespace {
 
 constexpr std::size_t maxGaps = 16;
 constexpr std::size_t maxReads = 8;
+constexpr std::size_t wiresPerRead = 4;
 constexpr std::uint64_t maxPatternBytes = 64 << 20;
 constexpr std::uint64_t wordBytes = sizeof(std::uint32_t);
 /// In more data than this, one word may equal the pattern by chance.
@@ -48,7 +49,7 @@ struct Read {
   std::weak_ptr<Storage> mapped; ///< For a map, whose memory goes with the object.
   bool isMap;
   bool arrived = false;
-  Tripwire wire;
+  std::list<Tripwire> wires;
 };
 
 [[clang::no_destroy]] std::list<Read> reads;
@@ -114,7 +115,7 @@ void reportUse(const Read& read, const Region& gap, CallSite site) {
       {.check = Check::UnwrittenRead,
        .severity = Severity::Warning,
        .message = fmt::format("the host uses bytes of {} that nothing wrote", read.name),
-       .detail = fmt::format("the first gap is {} bytes at offset {}", gap.span(), gap.start()),
+       .detail = fmt::format("they are among {} such bytes at offset {}", gap.span(), gap.start()),
        .advice = read.unwritten.launched != CallSite::Unknown
                      ? "make the global size cover every element, or fill the buffer first; a new buffer is not zeroed"
                      : "write or fill all that is read back; a new buffer is not zeroed, and sizes are in bytes",
@@ -122,7 +123,8 @@ void reportUse(const Read& read, const Region& gap, CallSite site) {
                      at("launched", read.unwritten.launched, "this left them out"), at("created", read.created)}});
 }
 
-void watchFirstGap(Read& read) {
+void watchGaps(Read& read) {
+  heap::watchBlock(read.host.start());
   // Rows that touch have been merged, on either side.
   std::uint64_t rowBytes = std::min(read.region.rowBytes(), read.host.rowBytes());
   auto rowStart = [&](const Region& region, std::uint64_t row) {
@@ -132,21 +134,18 @@ void watchFirstGap(Read& read) {
     std::uint64_t rowOffset = rowStart(read.region, row);
     std::uint64_t hostOffset = rowStart(read.host, row) - rowOffset;
     for (const Region& candidate : read.unwritten.gaps) {
-      std::uint64_t start = std::max(candidate.start(), rowOffset);
       std::uint64_t end = std::min(candidate.end(), rowOffset + rowBytes);
-      Region gap = start >= end                  ? Region()
-                   : read.unwritten.pattern != 0 ? findPattern(read, start, end, hostOffset)
-                                                 : Region(start, end - start);
-      if (gap.span() < wordBytes)
-        continue;
-      Region host = gap.movedBy(hostOffset);
-      // A system call may fill the memory anew without our hearing of it.
-      read.wire.arm(host, Tripwire::Trigger::ReadOrWrite, Tripwire::Importance::Lingering,
-                    [&read, gap, contents = Fingerprint(host)](const Tripwire::Touch& touch) {
-                      if (!touch.wrote && !touch.copied && !contents.hasChanged())
-                        reportUse(read, gap, touch.site);
-                    });
-      return;
+      for (std::uint64_t start = std::max(candidate.start(), rowOffset); start < end;) {
+        Region gap =
+            read.unwritten.pattern != 0 ? findPattern(read, start, end, hostOffset) : Region(start, end - start);
+        if (gap.span() < wordBytes)
+          break;
+        read.wires.emplace_back().armForUse(gap.movedBy(hostOffset), read.site,
+                                            [&read, gap](CallSite used) { reportUse(read, gap, used); });
+        if (read.wires.size() == wiresPerRead)
+          return;
+        start = gap.end();
+      }
     }
   }
 }
@@ -218,8 +217,8 @@ void onFinished() {
     if (read.isMap && read.mapped.expired())
       return true;
     if (!std::exchange(read.arrived, true) && exists(read.host))
-      watchFirstGap(read);
-    return !read.wire.isArmed();
+      watchGaps(read);
+    return std::ranges::none_of(read.wires, &Tripwire::isArmed);
   });
 }
 

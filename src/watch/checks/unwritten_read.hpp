@@ -4,8 +4,7 @@
 
 /// The host must not use bytes that it has read back but that nothing ever wrote. Transfers are followed exactly. What
 /// a kernel that only writes a new buffer has left out is seen by filling the buffer with a pattern first.
-/// Not seen: a buffer that a kernel both reads and writes; and any use but that of a few words of the first
-/// gap, by the thread that waited for the read.
+/// Not seen: a buffer that a kernel both reads and writes, and any gap after the first four.
 namespace clarify::watch::unwritten_read {
 
 /// `storage` has no contents yet.

@@ -4,6 +4,7 @@
 
 #include "watch/checks/deadlock.hpp"
 #include "watch/command.hpp"
+#include "watch/idleness.hpp"
 
 namespace clarify::watch {
 namespace {
@@ -78,13 +79,17 @@ void onEventStatus(cl_event, cl_int status, void* data) {
       observeFinished(static_cast<Event&>(*callback->object).clock);
   }
   callback->function(static_cast<cl_event>(handle), status, callback->userData);
+  Lock lock;
+  idleness::countPendingCallbacks(-1);
 }
 
 cl_int setEventCallback(cl_event event, cl_int status, void (*function)(cl_event, cl_int, void*), void* userData) {
   return enter<&Table::clSetEventCallback>(Purpose::Prepare, [&](auto& call) {
     auto callback = std::make_unique<EventCallback>(function, userData, call.resolve(event));
-    if (call.forward(event, status, function != nullptr ? onEventStatus : nullptr, callback.get()) == CL_SUCCESS)
-      std::ignore = callback.release();
+    if (call.forward(event, status, function != nullptr ? onEventStatus : nullptr, callback.get()) != CL_SUCCESS)
+      return;
+    std::ignore = callback.release();
+    idleness::countPendingCallbacks(+1);
   });
 }
 

@@ -6,7 +6,7 @@
 #include "watch/checks/host_memory.hpp"
 #include "watch/checks/host_pointer.hpp"
 #include "watch/checks/unwritten_read.hpp"
-#include "watch/host/tripwire.hpp"
+#include "watch/host/watchpoints.hpp"
 
 #include <algorithm>
 
@@ -71,7 +71,7 @@ cl_mem createAnyBuffer(cl_mem_flags flags, std::size_t size, void* pointer, cl_i
     bool isLent = (flags & CL_MEM_USE_HOST_PTR) != 0;
     if (!(isLent && svmBlockAt(host.start())) && !host_memory::isSafeToUse(call, host, isLent))
       throw Refusal{CL_INVALID_HOST_PTR};
-    Tripwire::beforeCopying(host.span());
+    Watchpoints::beforeCopying(host.span());
     std::shared_ptr<Memory> buffer = call.wrap(call.forward(leading..., flags, size, pointer));
     if (buffer) {
       buffer->flags = flags;

@@ -7,6 +7,7 @@
 #include "watch/checks/leak.hpp"
 #include "watch/checks/object_lifetime.hpp"
 #include "watch/checks/transfer_in_flight.hpp"
+#include "watch/idleness.hpp"
 
 namespace clarify::watch {
 namespace {
@@ -48,6 +49,9 @@ template <auto Function, ApiHandle H> cl_int release(H handle) {
     if constexpr (std::is_same_v<H, cl_event>)
       if (object && object->handle->references == 0 && deadlock::onLastRelease(static_cast<Event&>(*object)))
         return;
+    if constexpr (std::is_same_v<H, cl_command_queue>)
+      if (object && object->handle->references == 0)
+        idleness::onLastRelease(static_cast<Queue&>(*object));
     H inner = object ? static_cast<H>(object->inner) : nullptr;
     // What we know of the object goes first, since the driver may now free memory that we are watching.
     object.reset();

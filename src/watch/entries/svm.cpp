@@ -5,6 +5,7 @@
 #include "watch/checks/mapping.hpp"
 #include "watch/checks/object_lifetime.hpp"
 #include "watch/command.hpp"
+#include "watch/idleness.hpp"
 
 namespace clarify::watch {
 namespace {
@@ -19,6 +20,8 @@ void* allocate(cl_context context, cl_svm_mem_flags flags, std::size_t size, cl_
       auto block = std::make_shared<Storage>("SVM block", size, call.site());
       block->svmAddress = addressOf(pointer);
       block->fineGrained = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
+      if ((flags & CL_MEM_SVM_ATOMICS) != 0)
+        idleness::neverWait();
       mapping::onSvmAllocated(*block);
       addSvmBlock(std::move(block));
     }
@@ -61,6 +64,7 @@ cl_int enqueueFree(cl_command_queue queue, cl_uint count, void** pointers, FreeF
           removeSvmBlock(*block);
       return;
     }
+    idleness::neverWait();
     auto before = std::make_shared<Event>();
     before->clock = command.clock;
     before->parent = command.queue;

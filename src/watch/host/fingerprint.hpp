@@ -1,5 +1,6 @@
 #pragma once
 
+#include "watch/budget.hpp"
 #include "watch/region.hpp"
 
 namespace clarify::watch {
@@ -7,22 +8,21 @@ namespace clarify::watch {
 /// Tells whether host memory has changed.
 class Fingerprint {
 public:
-  /// What may be hashed on every call, in a fraction of a microsecond.
-  static constexpr std::uint64_t glanceBytes = 4096;
-  /// What may be hashed now and then beside a transfer, without adding much to its time.
-  static std::uint64_t lookBytes(const Region& bytes);
-
-  /// Of a region larger than `hashedBytes` it takes evenly spread samples, the first and the last bytes among them.
-  explicit Fingerprint(const Region& bytes, std::uint64_t hashedBytes = glanceBytes);
+  /// Hashes all of the bytes on a first turn, up to 1 MiB or a 32nd of them on a later one, and else 4 KiB, which takes
+  /// a fraction of a microsecond. Samples are evenly spread, the first and the last bytes among them.
+  explicit Fingerprint(const Region& bytes, Budget::Turn turn = Budget::Turn::Skipped);
 
   /// Memory that no longer exists has changed.
   bool hasChanged() const;
+  /// Hashes no more than a skipped turn does.
+  bool hasChangedAtAGlance() const;
 
 private:
-  std::uint64_t hash() const;
+  std::uint64_t hash(std::uint64_t hashedBytes) const;
 
   Region bytes_;
-  std::uint64_t samples_; ///< 0 for all of it.
+  std::uint64_t hashedBytes_;
+  std::uint64_t glance_;
   std::uint64_t hash_;
 };
 

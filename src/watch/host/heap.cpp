@@ -26,6 +26,8 @@ constexpr std::uint64_t farBytes = std::uint64_t{16} << 30;
 /// A larger block may have been a mapping of its own, whose addresses anything can have next.
 constexpr std::uint64_t smallBlockBytes = 128 << 10;
 
+HeapMap* const preloadedMap = static_cast<HeapMap*>(dlsym(RTLD_DEFAULT, "clarifyHeapMap"));
+
 HeapMap* map();
 
 bool onFree(std::uintptr_t start, std::size_t sizeBytes, std::uintptr_t caller) {
@@ -44,7 +46,7 @@ bool onFree(std::uintptr_t start, std::size_t sizeBytes, std::uintptr_t caller) 
 
 HeapMap* map() {
   static HeapMap* const found = []() -> HeapMap* {
-    auto* map = static_cast<HeapMap*>(dlsym(RTLD_DEFAULT, "clarifyHeapMap"));
+    HeapMap* map = preloadedMap;
     dl_find_object self{};
     if (map == nullptr || !map->kept || _dl_find_object(reinterpret_cast<void*>(onFree), &self) != 0)
       return nullptr;
@@ -108,6 +110,12 @@ std::uint64_t blockStart(std::uint64_t address, std::uint64_t reachBytes) {
 report::CallSite FreedMemory::site() const { return report::captureInterruptedSite(caller - 1); }
 
 bool isTracked() { return map() != nullptr; }
+
+const void* allocator() {
+  // The preloaded library is never called if the executable has an allocator in it.
+  bool passesOn = preloadedMap != nullptr && preloadedMap->nextMalloc != nullptr;
+  return passesOn ? preloadedMap->nextMalloc : reinterpret_cast<const void*>(&std::malloc);
+}
 
 bool surelyHolds(const Region& bytes) {
   if (!isTracked())

@@ -25,6 +25,8 @@ struct FreedMemory {
 };
 
 bool isTracked();
+/// An address in the code of the allocator that the program uses.
+const void* allocator();
 
 /// Whether `bytes` are quickly seen to lie in one live block.
 bool surelyHolds(const Region& bytes);

@@ -41,6 +41,7 @@ struct HeapMap {
   static constexpr unsigned historyBits = 13;
 
   bool kept; ///< False if the program has an allocator of its own.
+  const void* nextMalloc;
   /// Called before a watched block is freed. If it returns true, the block stays allocated.
   bool (*onFree)(std::uintptr_t start, std::size_t sizeBytes, std::uintptr_t caller);
   /// Clarify's own allocations leave no history, which would hide that the program had freed the same block.

@@ -1,5 +1,8 @@
 #include "watch/host/interruption.hpp"
 
+#include "watch/guard/page_guard.hpp"
+#include "watch/host/heap.hpp"
+
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <ucontext.h>
@@ -38,21 +41,25 @@ bool storesOutsideFrame(const std::uint8_t* code) {
 
 } // namespace
 
-Interruption::Interruption([[maybe_unused]] const void* context) {
-#ifdef __x86_64__
+Interruption::Interruption(const void* context) {
   const auto& registers = static_cast<const ucontext_t*>(context)->uc_mcontext.gregs;
   next_ = registers[REG_RIP];
   arguments_ = {static_cast<std::uint64_t>(registers[REG_RDI]), static_cast<std::uint64_t>(registers[REG_RSI])};
-#endif
+  isStepping_ = (registers[REG_EFL] & guard::trapFlag) != 0;
 }
 
 bool Interruption::isInClarify() const { return inOneLibrary(next_, reinterpret_cast<const void*>(inOneLibrary)); }
 
 bool Interruption::isInCLibrary() const { return inOneLibrary(next_, gnu_get_libc_version()); }
 
-bool Interruption::hasArgumentIn(const Region& bytes) const {
-  return std::any_of(arguments_.begin(), arguments_.end(),
-                     [&](std::uint64_t argument) { return argument - bytes.start() < bytes.span(); });
+bool Interruption::mayBeAllocator(bool wrote) const {
+  return !heap::isTracked() && (isInCLibrary() || (wrote && inOneLibrary(next_, heap::allocator())));
+}
+
+bool Interruption::mayOverread(const Region& bytes) const {
+  return isInCLibrary() && std::none_of(arguments_.begin(), arguments_.end(), [&](std::uint64_t argument) {
+           return argument - bytes.start() < bytes.span();
+         });
 }
 
 bool Interruption::isCopying() const {

@@ -57,7 +57,8 @@ const void* libraryOf(const void* address) {
   findNext(next.usableSize, "malloc_usable_size");
   findNext(next.malloc, "malloc");
   // Other allocators pack blocks closer than a granule, and have ways to free them that we do not see.
-  map.kept = libraryOf(reinterpret_cast<void*>(next.malloc)) == libraryOf(gnu_get_libc_version());
+  map.nextMalloc = reinterpret_cast<void*>(next.malloc);
+  map.kept = libraryOf(map.nextMalloc) == libraryOf(gnu_get_libc_version());
 }
 
 /// If not, the other allocator is jumped to rather than called: a sanitizer judges an allocation by who asked for it.

@@ -7,13 +7,17 @@
 
 namespace clarify::watch {
 
-/// Tells when the program touches the first word of some memory, and from which line; also the last word and one
-/// inside, while there are watchpoints to spare.
+class Interruption;
+namespace guard {
+enum class RangeId : std::uint64_t;
+struct Touch;
+} // namespace guard
+
+/// Tells when the program touches some memory, and from which line.
 ///
-/// It is a hardware watchpoint of the calling thread. Unlike page protection, that is exact to the byte, works on the
-/// stack, and is invisible to system calls, to the driver's threads and to the program's own SIGSEGV handler, so it
-/// cannot change what a program does. The price: a thread has four, the less important giving way, and the system may
-/// allow none. A tripwire that could not be armed is silent.
+/// The page guard hears every byte on every thread, from the moment that an OpenCL call returns with the driver idle.
+/// Hardware watchpoints on three of the words hear what it cannot: while the driver is busy, on a page that has given
+/// way, or under a debugger. Both are rationed, and a tripwire that gets neither is silent.
 class Tripwire {
 public:
   enum class Trigger : std::uint8_t {
@@ -21,16 +25,18 @@ public:
     Any,
     ReadOrWrite, ///< Like `Any`, and says which. Takes two watchpoints.
   };
+  /// Which gives way when there are too many.
   enum class Importance : std::uint8_t {
     Spare,
-    Locating,  ///< It only adds a line to a fault that is found by other means.
+    Locating,  ///< It mostly adds a line to a fault that is found by other means.
     Lingering, ///< It may stay armed for long.
     Urgent,
   };
   struct Touch {
-    report::CallSite site;
-    bool wrote;  ///< Unless the trigger is `Any`.
-    bool copied; ///< The value seems only to be on its way to other memory.
+    report::CallSite site = report::CallSite::Unknown;
+    bool wrote = false;   ///< Unless the trigger is `Any`.
+    bool changed = false; ///< It surely stored other values than were there.
+    bool copied = false;  ///< The value seems only to be on its way to other memory, or to a file.
   };
 
   Tripwire() = default;
@@ -38,24 +44,41 @@ public:
   Tripwire(const Tripwire&) = delete;
   Tripwire& operator=(const Tripwire&) = delete;
 
-  /// `onTouch` is called at most once, under the lock, just after the instruction.
-  void arm(const Region& bytes, Trigger trigger, Importance importance, std::function<void(const Touch&)> onTouch);
+  /// `onTouch` is called at most once, under the lock, just after the instruction. Each call from `site` spends some of
+  /// that line's budget; when there is none, a wire that is armed for the same stays so.
+  void arm(const Region& bytes, Trigger trigger, Importance importance, report::CallSite site,
+           std::function<void(const Touch&)> onTouch);
+  /// `onUse` is called if the program loads some of the values that are there now, other than to copy them.
+  void armForUse(const Region& bytes, report::CallSite site, std::function<void(report::CallSite)> onUse);
   void disarm();
-  bool isArmed() const { return watchpoints_ != 0; }
+  bool isArmed() const { return onTouch_ != nullptr; }
 
   static void disarmWithin(const Region& bytes);
-  /// The driver may copy this much on this thread before the call returns. While any watchpoint is armed, the processor
-  /// runs `rep movs` at a fraction of its speed, so they are muted if that is worth a system call each.
-  static void beforeCopying(std::uint64_t sizeBytes);
-  /// Ends an OpenCL call, and with it the muting of tripwires, such as those that the driver touched.
+
+  // The two ends of an OpenCL call that is not within another. The second may give up the lock for a while.
+  static void onCallFromProgram();
   static void onReturnToProgram();
 
 private:
   friend class Watchpoints;
 
+  static bool onGuardedTouch(const guard::Touch& touch, const void* context);
+  static void updateRanges();
+  bool wantsGuard() const;
+  bool hasLostItsFrame() const;
+  void fire(const Interruption& interruption, Touch touch);
+
   Region bytes_;
+  Trigger trigger_ = Trigger::Any;
+  Importance importance_ = Importance::Spare;
   std::function<void(const Touch&)> onTouch_;
+  bool awaitsGuard_ = false;
+  guard::RangeId range_{};
   unsigned watchpoints_ = 0;
+  unsigned unchangingStores_ = 0;
+  // Of an array on the stack: where its function's return address is, and what it was.
+  const std::uintptr_t* returnSlot_ = nullptr;
+  std::uintptr_t returnAddress_ = 0;
 };
 
 } // namespace clarify::watch

@@ -17,7 +17,7 @@ FAULTY(failed_write_whose_buffer_a_kernel_reads) {
   launch("twice", in, fresh()); /* FAULT */
 }
 
-FAULTY(failed_read_whose_array_is_used) { /* TRIPWIRE */
+FAULTY(failed_read_whose_array_is_used) {
   cl_mem buffer = copied();
   launch("increment", buffer, NULL);
   clEnqueueReadBuffer(env.queue, buffer, CL_TRUE, faulty, bytes, host, 0, NULL, NULL); /* FAULT */

@@ -1,8 +1,12 @@
 /* Correct programs that do what a checker might trip over, while it is watching their memory. */
 #include "scenario.h"
+#include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <setjmp.h>
-#include <signal.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 
 /* Leaves lent memory with results in it, and a read in flight. */
@@ -43,7 +47,7 @@ CORRECT(forks_and_executes) {
 static sigjmp_buf recovery;
 static void recover(int signal) { siglongjmp(recovery, signal); }
 
-CORRECT(has_its_own_segv_handler) {
+CORRECT_ANYWHERE(has_its_own_segv_handler) {
   cl_mem values = start_work();
   signal(SIGSEGV, recover);
   if (sigsetjmp(recovery, 1) != SIGSEGV) *(volatile int *)8 = 1;
@@ -109,4 +113,159 @@ CORRECT(eight_threads_share_a_queue) {
   cl_kernel kernel = kernel_named("increment");
   for (int i = 0; i < 8; i++) pthread_create(&threads[i], NULL, work_on_the_shared_queue, kernel);
   for (int i = 0; i < 8; i++) pthread_join(threads[i], NULL);
+}
+
+/* The rest crowd one page: lent memory with results in it, and `beside` it what the program goes on using. */
+static _Alignas(4096) struct {
+  int lent[SMALL];
+  char text[256];
+  int ends[2];
+  pthread_mutex_t mutex;
+  pthread_cond_t changed;
+  volatile int count;
+} beside;
+
+static cl_mem crowd_the_page(void) {
+  set_all(host = beside.lent, 1);
+  return start_work();
+}
+
+CORRECT(makes_system_calls_on_the_page) {
+  cl_mem values = crowd_the_page();
+  EXPECT(pipe(beside.ends) == 0 && getcwd(beside.text, sizeof beside.text) != NULL);
+  struct iovec parts[] = {{beside.text, 1}, {"abc", 4}};
+  EXPECT(writev(beside.ends[1], parts, 2) == 5 && read(beside.ends[0], beside.text + 8, 5) == 5);
+  EXPECT(!strcmp(beside.text + 8, "/abc") && stat(strcpy(beside.text, "/"), (struct stat *)(beside.text + 64)) == 0);
+  EXPECT(write(beside.ends[1], (void *)8, 1) == -1 && errno == EFAULT);
+  end_work(values);
+}
+
+static void *read_into_the_page(void *unused) { return (void *)read(beside.ends[0], beside.text, 3); }
+static void *sleep_a_little(void *unused) { return (void *)(long)usleep(100000); }
+static void *poll_the_pipe(void *unused) { return (void *)(long)poll(&(struct pollfd){beside.ends[0], POLLHUP}, 1, -1); }
+
+CORRECT(other_threads_are_asleep_in_system_calls) {
+  void *(*bodies[])(void *) = {read_into_the_page, sleep_a_little, poll_the_pipe};
+  void *wanted[] = {(void *)3, 0, (void *)1}, *result;
+  pthread_t threads[3];
+  EXPECT(pipe(beside.ends) == 0);
+  for (int i = 0; i < 3; i++) pthread_create(&threads[i], NULL, bodies[i], NULL);
+  usleep(10000);
+  cl_mem values = crowd_the_page();
+  EXPECT(write(beside.ends[1], "ab", 3) == 3 && close(beside.ends[1]) == 0);
+  for (int i = 0; i < 3; i++) EXPECT(pthread_join(threads[i], &result) == 0 && result == wanted[i]);
+  EXPECT(!strcmp(beside.text, "ab"));
+  end_work(values);
+}
+
+static void *take_turns(void *parity) {
+  pthread_mutex_lock(&beside.mutex);
+  for (int round = 0; round < 50; round++) {
+    while (beside.count % 2 != (long)parity) pthread_cond_wait(&beside.changed, &beside.mutex);
+    beside.count++;
+    pthread_cond_signal(&beside.changed);
+  }
+  pthread_mutex_unlock(&beside.mutex);
+  return NULL;
+}
+
+CORRECT(threads_wait_for_each_other_on_the_page) {
+  cl_mem values = crowd_the_page();
+  pthread_t other;
+  pthread_create(&other, NULL, take_turns, (void *)1);
+  take_turns(0);
+  EXPECT(pthread_join(other, NULL) == 0 && beside.count == 100);
+  end_work(values);
+}
+
+static void count_clean_up(void *unused) { beside.count++; }
+static void *wait_to_be_cancelled(void *unused) {
+  pthread_cleanup_push(count_clean_up, NULL);
+  pause();
+  pthread_cleanup_pop(0);
+  return NULL;
+}
+
+CORRECT(cancels_a_sleeping_thread) {
+  cl_mem values = crowd_the_page();
+  pthread_t thread;
+  pthread_create(&thread, NULL, wait_to_be_cancelled, NULL);
+  usleep(1000);
+  EXPECT(pthread_cancel(thread) == 0 && pthread_join(thread, NULL) == 0 && beside.count == 1);
+  EXPECT(setuid(getuid()) == 0);
+  end_work(values);
+}
+
+static void count_and_write(int signal) { beside.count += write(beside.ends[1], beside.text, 1); }
+
+CORRECT_ANYWHERE(takes_signals_in_handlers_that_block_all_others) {
+  struct sigaction action = {.sa_handler = count_and_write, .sa_flags = SA_RESTART};
+  sigfillset(&action.sa_mask);
+  sigaction(SIGALRM, &action, NULL);
+  EXPECT(pipe(beside.ends) == 0);
+  cl_mem own = start_work(), crowded = make_buffer(&env, CL_MEM_USE_HOST_PTR, sizeof beside.lent, beside.lent);
+  sigaction(SIGUSR1, &action, NULL);
+  raise(SIGUSR1);
+  ualarm(500, 500);
+  for (int i = 0; i < 10; i++) EXPECT(read(beside.ends[0], beside.text + 1, 1) == 1);
+  ualarm(0, 0);
+  end_work(own);
+}
+
+CORRECT_ANYWHERE(installs_a_handler_while_memory_is_watched) {
+  EXPECT(pipe(beside.ends) == 0);
+  cl_mem values = start_work();
+  signal(SIGUSR1, count_and_write);
+  raise(SIGUSR1);
+  EXPECT(beside.count == 1 && signal(SIGSEGV, recover) == SIG_DFL && signal(SIGSEGV, SIG_DFL) == recover);
+  end_work(values);
+}
+
+static void open_the_page(int signal, siginfo_t *information, void *context) {
+  beside.count += mprotect(information->si_addr, 4096, PROT_READ | PROT_WRITE) == 0;
+}
+
+CORRECT(protects_pages_itself) {
+  static char small_stack[16 << 10];
+  sigaltstack(&(stack_t){small_stack, 0, sizeof small_stack}, NULL);
+  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = open_the_page, .sa_flags = SA_SIGINFO | SA_ONSTACK}, NULL);
+  cl_mem values = crowd_the_page();
+  volatile char *page = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  *page = 1;
+  EXPECT(beside.count == 1);
+  end_work(values);
+}
+
+CORRECT(runs_a_shell) {
+  cl_mem values = crowd_the_page();
+  EXPECT(system(strcpy(beside.text, "exit 3")) == 3 << 8);
+  end_work(values);
+}
+
+CORRECT(executes_another_program) {
+  crowd_the_page();
+  execlp("echo", "echo", strcpy(beside.text, "done"), NULL);
+  EXPECT(!"reached");
+}
+
+static void *use_the_neighbours(void *unused) {
+  char *volatile copy = strdup(beside.text);
+  free(copy);
+  return (void *)(long)__atomic_add_fetch(&beside.count, access("/", F_OK) == 0, __ATOMIC_RELAXED);
+}
+
+static void *start_threads(void *unused) {
+  for (int i = 0; i < 100; i++) on_another_thread(use_the_neighbours);
+  return NULL;
+}
+
+CORRECT(threads_come_and_go) {
+  pthread_t starters[2];
+  cl_mem values = copied();
+  for (int i = 0; i < 2; i++) pthread_create(&starters[i], NULL, start_threads, NULL);
+  while (beside.count != 200) {
+    CHECK(download(values, CL_FALSE, beside.lent));
+    sched_yield();
+    finish();
+  }
 }

@@ -4,12 +4,12 @@
 FAULTY_ANYWHERE(changed_in_the_middle) {
   cl_mem in = lent(); /* FAULT */
   int *view = faulty ? host : map(in, CL_MAP_WRITE);
-  view[n / 2 + 3] = 5;
+  view[n / 2 + 3] = 5; /* FAULT */
   if (!faulty) unmap(in, view);
   launch("twice", in, fresh()); /* FAULT */
 }
 
-FAULTY_ANYWHERE(read_without_a_map) { /* TRIPWIRE */
+FAULTY_ANYWHERE(read_without_a_map) {
   cl_mem values = lent(); /* FAULT */
   launch("increment", values, NULL); /* FAULT */
   finish();
@@ -17,14 +17,14 @@ FAULTY_ANYWHERE(read_without_a_map) { /* TRIPWIRE */
   EXPECT(sum(host) == 2 * n); /* FAULT */
 }
 
-FAULTY(last_element_read_without_a_map) { /* TRIPWIRE */
+FAULTY(last_element_read_without_a_map) {
   cl_mem values = lent();
   launch("increment", values, NULL);
   finish();
   sink = (faulty ? host : map(values, CL_MAP_READ))[n - 1]; /* FAULT */
 }
 
-FAULTY(copied_out_without_a_map) { /* TRIPWIRE */
+FAULTY(copied_out_without_a_map) {
   int *copy = malloc(bytes);
   cl_mem values = lent();
   launch("increment", values, NULL);
@@ -157,4 +157,61 @@ CORRECT(neighbouring_string_is_measured) {
   finish();
   char *volatile names[] = {record.name, record.after};
   EXPECT(strlen(names[0]) + strlen(names[1]) == 9);
+}
+
+FAULTY_ANYWHERE(one_result_read_without_a_map) {
+  cl_mem values = lent();
+  launch("increment", values, NULL); /* FAULT */
+  finish();
+  sink = (faulty ? host : map(values, CL_MAP_READ))[n / 3]; /* FAULT */
+}
+
+FAULTY(read_before_the_kernel_has_finished) {
+  cl_mem values = lent();
+  launch("increment", values, NULL); /* FAULT */
+  sink = (faulty ? host : map(values, CL_MAP_READ))[5]; /* FAULT */
+}
+
+FAULTY_ANYWHERE(read_after_many_steps) {
+  cl_mem values = lent();
+  cl_kernel kernel = kernel_named("increment");
+  clSetKernelArg(kernel, 0, sizeof values, &values);
+  for (int step = 0; step < 100; step++) launch_kernel(env.queue, kernel, n); /* FAULT */
+  finish();
+  sink = (faulty ? host : map(values, CL_MAP_READ))[5]; /* FAULT */
+}
+
+FAULTY(one_element_of_a_huge_array_changed_late) {
+  host = calloc(1, bytes = 80 << 20);
+  cl_mem in = lent(), out = make_buffer(&env, 0, n * sizeof(int), NULL);
+  launch("twice", in, out);
+  finish();
+  if (faulty) host[7654321] = 1; /* FAULT */
+  launch("twice", in, out); /* FAULT */
+}
+
+CORRECT(host_reads_beside_the_sub_buffer_that_is_written) {
+  host = calloc(2, 4096);
+  cl_mem whole = make_buffer(&env, CL_MEM_USE_HOST_PTR, 2 * 4096, host);
+  launch("increment", part_of(whole, 4096, 4096), NULL);
+  finish();
+  EXPECT(sum(host) == 0);
+}
+
+CORRECT(constant_data_is_lent) {
+  static const int table[SMALL] = {1, 2, 3};
+  launch("twice", make_buffer(&env, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, sizeof table, (void *)table), fresh());
+  EXPECT(sum(table) == 6);
+}
+
+static void lend_a_local_array_for_ever(void) {
+  int values[SMALL] = {0};
+  launch("increment", make_buffer(&env, CL_MEM_USE_HOST_PTR, sizeof values, values), NULL);
+  finish();
+}
+
+CORRECT(stack_is_reused_after_the_last_use) {
+  lend_a_local_array_for_ever();
+  char text[64];
+  for (int i = 0; i < 20; i++) sink = snprintf(text, sizeof text, "%f %d", i * 0.1, i);
 }

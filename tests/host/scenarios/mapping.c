@@ -30,11 +30,11 @@ FAULTY(kernel_paints_a_mapped_image) {
 FAULTY_ANYWHERE(write_through_a_read_map_of_lent_memory) {
   cl_mem buffer = lent();
   int *view = map(buffer, faulty ? CL_MAP_READ : CL_MAP_READ | CL_MAP_WRITE); /* FAULT */
-  view[n / 2] = 3;
-  unmap(buffer, view); /* FAULT */
+  view[n / 2] = 3; /* FAULT */
+  unmap(buffer, view);
 }
 
-FAULTY(used_after_the_unmap) { /* TRIPWIRE */
+FAULTY(used_after_the_unmap) {
   cl_mem buffer = copied();
   int *view = map(buffer, CL_MAP_READ);
   unmap(buffer, view); /* FAULT */
@@ -42,12 +42,12 @@ FAULTY(used_after_the_unmap) { /* TRIPWIRE */
   sink = sum(faulty ? view : map(buffer, CL_MAP_READ)); /* FAULT */
 }
 
-FAULTY(coarse_svm_filled_without_a_map) { /* TRIPWIRE */
+FAULTY(coarse_svm_filled_without_a_map) {
   int *block = clSVMAlloc(env.context, faulty ? 0 : CL_MEM_SVM_FINE_GRAIN_BUFFER, bytes, 0); /* FAULT */
   set_all(block, 1); /* FAULT */
 }
 
-FAULTY(coarse_svm_read_without_a_map) { /* TRIPWIRE */
+FAULTY(coarse_svm_read_without_a_map) {
   int *block = clSVMAlloc(env.context, 0, bytes, 0);
   clEnqueueSVMMap(env.queue, CL_TRUE, CL_MAP_WRITE, block, bytes, 0, NULL, NULL);
   set_all(block, 1);

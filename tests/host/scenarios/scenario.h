@@ -2,13 +2,14 @@
  *
  * FAULTY scenarios must give a finding of the check that the file is named for, showing every line of theirs that says
  * FAULT, and must pass in silence when `faulty` is 0. CORRECT ones have no faulty form. Those marked _ANYWHERE are run
- * with `host` in each kind of memory, and those marked TRIPWIRE need hardware watchpoints. */
+ * with `host` in each kind of memory, and only those marked WATCHPOINT may count on hardware watchpoints. */
 #ifndef SCENARIO_H
 #define SCENARIO_H
 
 #define _GNU_SOURCE
 #include "case.h"
 #include <pthread.h>
+#include <signal.h>
 #include <unistd.h>
 
 enum { SMALL = 16, LARGE = 1 << 18 };
@@ -93,12 +94,18 @@ static inline void set_all(int *values, int value) {
   for (size_t i = 0; i < n; i++) values[i] = value;
 }
 
+static inline void on_another_thread(void *(*body)(void *)) {
+  pthread_t thread;
+  EXPECT(pthread_create(&thread, NULL, body, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
+
 static int small_static[SMALL], large_static[LARGE];
 
 int main(int argc, char **argv) {
   EXPECT(argc == 5);
   int small_stack[SMALL], large_stack[LARGE];
   faulty = !strcmp(argv[2], "faulty");
+  if (getenv("NO_WATCHPOINTS")) signal(SIGURG, SIG_IGN);
   n = strtoul(argv[4], NULL, 10);
   bytes = n * sizeof(int);
   host = !strcmp(argv[3], "heap")    ? malloc(bytes)

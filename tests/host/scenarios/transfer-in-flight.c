@@ -1,29 +1,30 @@
 #include "scenario.h"
+#include <fcntl.h>
 #include <semaphore.h>
 
 FAULTY_ANYWHERE(source_changed_in_the_middle) {
   upload(fresh(), !faulty, host); /* FAULT */
-  host[n / 2 + 3] = 5;
+  host[n / 2 + 3] = 5; /* FAULT */
 }
 
-FAULTY_ANYWHERE(target_read_after_a_flush) { /* TRIPWIRE */
+FAULTY_ANYWHERE(target_read_after_a_flush) {
   download(copied(), CL_FALSE, host); /* FAULT */
   (faulty ? clFlush : clFinish)(env.queue);
   sink = sum(host); /* FAULT */
 }
 
-FAULTY(only_the_interior_is_read) { /* TRIPWIRE */
+FAULTY(only_the_interior_is_read) {
   download(copied(), !faulty, host); /* FAULT */
   for (size_t i = 2; i < n - 2; i++) sink = host[i]; /* FAULT */
 }
 
-FAULTY(waits_on_the_wrong_queue) { /* TRIPWIRE */
+FAULTY(waits_on_the_wrong_queue) {
   download(copied(), CL_FALSE, host); /* FAULT */
   clFinish(faulty ? another_queue(0) : env.queue);
   sink = host[0]; /* FAULT */
 }
 
-FAULTY(waits_for_an_earlier_event) { /* TRIPWIRE */
+FAULTY(waits_for_an_earlier_event) {
   cl_event events[2];
   cl_mem buffer = copied();
   clEnqueueMarkerWithWaitList(env.queue, 0, NULL, &events[1]);
@@ -32,7 +33,7 @@ FAULTY(waits_for_an_earlier_event) { /* TRIPWIRE */
   sink = host[0]; /* FAULT */
 }
 
-FAULTY(map_used_before_it_arrives) { /* TRIPWIRE */
+FAULTY(map_used_before_it_arrives) {
   int *view = clEnqueueMapBuffer(env.queue, copied(), !faulty, CL_MAP_READ, 0, bytes, 0, NULL, NULL, NULL); /* FAULT */
   sink = view[0]; /* FAULT */
 }
@@ -140,4 +141,98 @@ CORRECT(ended_by_a_dependent_command_of_another_queue) {
   clEnqueueBarrierWithWaitList(other, 1, &event, NULL);
   clFinish(other);
   free(host);
+}
+
+FAULTY_ANYWHERE(one_byte_of_the_target_is_read) {
+  download(copied(), !faulty, host); /* FAULT */
+  printf("%s", "");
+  sink = ((char *)host)[bytes / 3]; /* FAULT */
+}
+
+static void *look_at_an_element(void *unused) { return (void *)(long)host[n / 3]; }
+
+FAULTY_ANYWHERE(read_by_a_new_thread) {
+  download(copied(), !faulty, host); /* FAULT */
+  on_another_thread(look_at_an_element);
+}
+
+static pthread_barrier_t meeting;
+static void *look_after_the_meeting(void *unused) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, NULL);
+  pthread_barrier_wait(&meeting);
+  pthread_barrier_wait(&meeting);
+  return look_at_an_element(unused);
+}
+
+FAULTY(read_by_an_older_thread_that_blocks_signals) {
+  pthread_t thread;
+  pthread_barrier_init(&meeting, NULL, 2);
+  pthread_create(&thread, NULL, look_after_the_meeting, NULL);
+  pthread_barrier_wait(&meeting);
+  download(copied(), !faulty, host); /* FAULT */
+  pthread_barrier_wait(&meeting);
+  pthread_join(thread, NULL);
+}
+
+FAULTY_ANYWHERE(saved_to_a_file_too_early) {
+  FILE *file = tmpfile();
+  download(copied(), !faulty, host); /* FAULT */
+  fwrite(host, 1, bytes, file); /* FAULT */
+}
+
+FAULTY(source_refilled_from_a_file) {
+  int zeros = open("/dev/zero", O_RDONLY);
+  upload(fresh(), !faulty, host); /* FAULT */
+  EXPECT(read(zeros, host + 4, 4) == 4); /* FAULT */
+}
+
+FAULTY(read_after_other_commands_and_a_fork) {
+  cl_mem values = copied();
+  download(values, !faulty, host); /* FAULT */
+  launch("increment", values, NULL);
+  if (fork() == 0) _exit(0);
+  sink = host[7]; /* FAULT */
+}
+
+FAULTY(read_after_a_busy_neighbour) { /* WATCHPOINT */
+  struct { volatile int counter; int values[SMALL]; } record;
+  download(copied(), !faulty, record.values); /* FAULT */
+  for (record.counter = 0; record.counter < 100000; record.counter++) {}
+  sink = record.values[0]; /* FAULT */
+  finish();
+}
+
+FAULTY(one_byte_of_a_huge_source_changed_behind_a_callback) {
+  cl_event never = clCreateUserEvent(env.context, NULL);
+  clSetEventCallback(never, CL_COMPLETE, post, NULL);
+  char *huge = calloc(1, bytes = 24 << 20);
+  upload(fresh(), !faulty, huge); /* FAULT */
+  huge[12345678] = 1;
+}
+
+CORRECT(gaps_of_a_rectangle_are_used) {
+  size_t zero[3] = {0}, extent[3] = {8, n / 4, 1};
+  clEnqueueReadBufferRect(env.queue, copied(), CL_FALSE, zero, zero, extent, 16, 0, 16, 0, host, 0, NULL, NULL);
+  for (size_t i = 2; i < n; i += 4) host[i] += host[i + 1];
+}
+
+CORRECT(mapped_again_while_the_first_map_is_read) {
+  cl_mem values = copied();
+  int *first = map(values, CL_MAP_READ);
+  clEnqueueMapBuffer(env.queue, values, CL_FALSE, CL_MAP_READ, 0, bytes, 0, NULL, NULL, NULL);
+  EXPECT(sum(first) == n);
+}
+
+CORRECT_ANYWHERE(halves_are_double_buffered) {
+  cl_mem values = copied();
+  cl_event arrivals[2];
+  for (int round = 0; round < 6; round++) {
+    int half = round % 2;
+    clEnqueueReadBuffer(env.queue, values, CL_FALSE, 0, bytes / 2, host + half * n / 2, 0, NULL, &arrivals[half]);
+    if (round == 0) continue;
+    clWaitForEvents(1, &arrivals[!half]);
+    for (size_t i = 0; i < n / 2; i++) EXPECT(host[!half * n / 2 + i] == 1);
+  }
 }

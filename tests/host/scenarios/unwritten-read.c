@@ -8,12 +8,12 @@ static cl_mem numbered_up_to(size_t count) {
   return out;
 }
 
-FAULTY_ANYWHERE(last_element_left_out) { /* TRIPWIRE */
+FAULTY_ANYWHERE(last_element_left_out) {
   download(numbered_up_to(n - faulty), CL_TRUE, host); /* FAULT */
   sink = sum(host); /* FAULT */
 }
 
-FAULTY(launch_forgotten) { /* TRIPWIRE */
+FAULTY(launch_forgotten) {
   cl_mem out = fresh(); /* FAULT */
   if (!faulty) launch("number", out, NULL);
   download(out, CL_FALSE, host); /* FAULT */
@@ -21,25 +21,25 @@ FAULTY(launch_forgotten) { /* TRIPWIRE */
   sink = sum(host); /* FAULT */
 }
 
-FAULTY(half_uploaded) { /* TRIPWIRE */
+FAULTY(half_uploaded) {
   cl_mem buffer = fresh();
   clEnqueueWriteBuffer(env.queue, buffer, CL_TRUE, 0, bytes >> faulty, host, 0, NULL, NULL);
   download(buffer, CL_TRUE, host); /* FAULT */
   sink = sum(host); /* FAULT */
 }
 
-FAULTY(seen_through_a_map) { /* TRIPWIRE */
+FAULTY(seen_through_a_map) {
   int *view = map(numbered_up_to(n >> faulty), CL_MAP_READ); /* FAULT */
   sink = sum(view); /* FAULT */
 }
 
-FAULTY(seen_through_a_rectangle) { /* TRIPWIRE */
+FAULTY(seen_through_a_rectangle) {
   size_t zero[3] = {0}, extent[3] = {8, n / 4, 1};
   clEnqueueReadBufferRect(env.queue, numbered_up_to(n >> faulty), CL_TRUE, zero, zero, extent, 16, 0, 0, 0, host, 0, NULL, NULL); /* FAULT */
   sink = sum(host); /* FAULT */
 }
 
-FAULTY(image_half_painted) { /* TRIPWIRE */
+FAULTY(image_half_painted) {
   cl_mem image = image_of(0, NULL);
   size_t zero[3] = {0}, extent[3] = {4, n / 4, 1};
   cl_kernel kernel = kernel_named("paint");
@@ -81,4 +81,21 @@ CORRECT(padding_of_structs) {
   launch_kernel(env.queue, kernel, bytes / 16);
   download(out, CL_TRUE, host);
   sink = sum(host);
+}
+
+FAULTY_ANYWHERE(one_element_of_the_gap_is_used) {
+  download(numbered_up_to(n >> faulty), CL_TRUE, host); /* FAULT */
+  sink = host[n - 3] + 1; /* FAULT */
+}
+
+FAULTY(only_the_second_gap_is_used) {
+  cl_mem buffer = fresh();
+  clEnqueueWriteBuffer(env.queue, buffer, CL_TRUE, 16, faulty ? 16 : 48, host, 0, NULL, NULL);
+  download(buffer, CL_TRUE, host); /* FAULT */
+  sink = host[10] + 1; /* FAULT */
+}
+
+CORRECT_ANYWHERE(only_the_written_part_is_used) {
+  download(numbered_up_to(n - 3), CL_TRUE, host);
+  for (size_t i = 0; i < n - 3; i++) EXPECT(host[i] == i);
 }
