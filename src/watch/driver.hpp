@@ -38,6 +38,12 @@ public:
   virtual std::optional<compiler::KernelInfo> describe(cl_kernel) const { return std::nullopt; }
   /// The bytes of a memory object, if the device keeps them in the host's address space.
   virtual std::byte* contentsOf(cl_mem) const { return nullptr; }
+  /// Failing that, fills whole words of a buffer that no command is using, before it returns. They still count as
+  /// unwritten.
+  virtual bool fillUnwritten(cl_command_queue, cl_mem, std::size_t /*offset*/, std::size_t /*sizeBytes*/,
+                             std::uint32_t) const {
+    return false;
+  }
   virtual void afterExtension(const ExtensionCall&) const {}
 
 private:

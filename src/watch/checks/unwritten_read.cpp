@@ -64,12 +64,27 @@ std::uint32_t newPattern(const compiler::Parameter& parameter) {
   return (holdsFloats ? 0x00A1B3C5 : 0xCDA1B3C5) ^ (++count % 0x1000 << 8);
 }
 
-void fillGaps(Storage& storage, UnwrittenBytes& unwritten, std::uint32_t pattern) {
-  unwritten.pattern = pattern;
-  for (const Region& gap : unwritten.gaps)
-    for (std::uint64_t offset = (gap.start() + wordBytes - 1) & -wordBytes; offset + wordBytes <= gap.end();
-         offset += wordBytes)
-      std::memcpy(storage.contents + offset, &unwritten.pattern, wordBytes);
+/// False if the driver has no way to do it.
+bool fillGaps(const Command& launch, const Access& access, std::uint32_t pattern) {
+  Storage& storage = *access.storage;
+  const Handle* argument = findHandle(bytesAt(launch.kernel->arguments[access.argument].bits));
+  auto* memory = argument != nullptr ? static_cast<Memory*>(argument->object) : nullptr;
+  bool isWholeBuffer =
+      memory != nullptr && memory->type == CL_MEM_OBJECT_BUFFER && memory->bytes.span() == storage.sizeBytes;
+  for (const Region& gap : std::vector(storage.unwritten->gaps)) {
+    std::uint64_t start = (gap.start() + wordBytes - 1) & -wordBytes;
+    std::uint64_t words = gap.end() > start ? (gap.end() - start) / wordBytes : 0;
+    if (storage.contents != nullptr || words == 0) {
+      std::fill_n(reinterpret_cast<std::uint32_t*>(storage.contents + start), words, pattern);
+      continue;
+    }
+    Unlock unlock;
+    if (!isWholeBuffer ||
+        !launch.call.driver().fillUnwritten(static_cast<cl_command_queue>(launch.queue->inner),
+                                            static_cast<cl_mem>(memory->inner), start, words * wordBytes, pattern))
+      return false;
+  }
+  return true;
 }
 
 /// The gaps of a rectangle count as written too.
@@ -180,22 +195,23 @@ void vet(Command& command) {
     Storage& storage = *access.storage;
     if (!command.kernel || !storage.unwritten || !access.writes)
       continue;
-    UnwrittenBytes& unwritten = *storage.unwritten;
+    std::shared_ptr<UnwrittenBytes> unwritten = storage.unwritten;
     const compiler::Parameter* parameter = command.kernel->parameter(access.argument);
     bool isAlsoRead = std::any_of(command.accesses.begin(), command.accesses.end(),
                                   [&](const Access& other) { return other.storage == access.storage && other.reads; });
-    bool canFill = parameter != nullptr && parameter->access != compiler::ImageAccess::ReadWrite &&
-                   storage.contents != nullptr && storage.sizeBytes <= maxPatternBytes;
-    if (isAlsoRead || !canFill || (unwritten.pattern == 0 && !fills.spend(command.call.site()))) {
+    bool canFill = parameter != nullptr && parameter->access != compiler::ImageAccess::ReadWrite && !isAlsoRead &&
+                   storage.sizeBytes <= maxPatternBytes;
+    // No command that has been enqueued writes the gaps, so the device is not using them.
+    if (std::uint32_t pattern = canFill && unwritten->pattern == 0 ? newPattern(*parameter) : 0;
+        pattern != 0 && fills.spend(command.call.site()) && fillGaps(command, access, pattern))
+      unwritten->pattern = pattern;
+    if (!canFill || unwritten->pattern == 0) {
       storage.unwritten.reset();
       continue;
     }
-    // No command that has been enqueued writes the gaps, so the device is not using them.
-    if (unwritten.pattern == 0)
-      fillGaps(storage, unwritten, newPattern(*parameter));
-    unwritten.launched = command.call.site();
+    unwritten->launched = command.call.site();
     if (parameter->kind == compiler::ParameterKind::Pointer && parameter->sizeBytes > wordBytes)
-      unwritten.elementBytes = (parameter->sizeBytes + wordBytes - 1) & -wordBytes;
+      unwritten->elementBytes = (parameter->sizeBytes + wordBytes - 1) & -wordBytes;
   }
 }
 

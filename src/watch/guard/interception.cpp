@@ -17,12 +17,14 @@
 namespace clarify::watch::guard {
 namespace {
 
-/// With nothing to guard it lasts this many calls more, which cost about as much as a roll call.
+/// With the guard down it lasts this many calls more, which cost about as much as a roll call.
 constexpr int idleCallsToEnd = 100;
 constexpr int dispatchedCode = 2; // SYS_USER_DISPATCH
 
 bool intercepting = false;
+bool isPreparing = false;
 int idleCalls = 0;
+std::array<RangeId, maxRanges> interrupted;
 int unborn = 0;
 
 greg_t* registersOf(ucontext_t& context) { return context.uc_mcontext.gregs; }
@@ -184,14 +186,18 @@ bool wakesEarly(const SystemCall& call) {
 
 bool isIntercepting() { return intercepting; }
 
-void beginInterception() {
-  intercepting = true;
-  idleCalls = 0;
-}
+void beginInterception() { intercepting = true; }
+
+void setPreparing(bool preparing) { isPreparing = preparing; }
+
+bool wasInterrupted(RangeId id) { return std::ranges::find(interrupted, id) != interrupted.end(); }
 
 void endInterception() {
   setUp(false);
-  endRangesIf([](const Range&) { return true; });
+  endRangesIf([](const Range& range) {
+    interrupted[&range - ranges().data()] = range.id;
+    return true;
+  });
   intercepting = false;
   for (Thread& thread : threads())
     thread.selector = SYSCALL_DISPATCH_FILTER_ALLOW;
@@ -250,8 +256,8 @@ bool onSystemCall(const siginfo_t& information, ucontext_t& context) {
       return true;
     }
     charge(1);
-    idleCalls = hasRanges() ? 0 : idleCalls + 1;
-    if (call.number == -1 || call.defeatsInterception() || idleCalls == idleCallsToEnd)
+    idleCalls = isPreparing || (isUp() && hasRanges()) ? 0 : idleCalls + 1;
+    if (call.number == -1 || call.defeatsInterception() || idleCalls >= idleCallsToEnd)
       endInterception();
     if (isEnrolled(*thread))
       threadEnds = dispatch(*thread, call, context);

@@ -17,8 +17,11 @@ void announce(const Touch& touch, ucontext_t& context);
 // The rest of these need the lock.
 bool isIntercepting();
 void beginInterception();
-/// Opens every page, and ends every range.
+/// Meanwhile it does not end for having nothing to guard.
+void setPreparing(bool preparing);
+/// Opens every page, and ends every range, whose memory may now change unseen.
 void endInterception();
+bool wasInterrupted(RangeId id);
 bool isEnrolled(const Thread& thread);
 /// Takes the closed pages that the thread needs from where it is going on.
 void resumeAt(Thread& thread, ucontext_t& context);

@@ -25,7 +25,7 @@ struct SignalAction {
   SignalSet mask = 0;
 };
 
-/// Returns the former mask.
+/// Returns the former mask. Not for a stack that may be guarded.
 SignalSet setSignalMask(SignalSet mask);
 SignalSet& maskOf(ucontext_t& context);
 

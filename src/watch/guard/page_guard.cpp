@@ -16,6 +16,7 @@
 #include <atomic>
 #include <charconv>
 #include <chrono>
+#include <cstdlib>
 #include <fstream>
 #include <utility>
 
@@ -37,8 +38,7 @@ struct Mapping {
 };
 
 /// Whatever maps one of these cannot live with closed pages.
-constexpr std::array<std::pair<std::string_view, const char*>, 4> rivals{{
-    {"/vgpreload", "the program runs under Valgrind"},
+constexpr std::array<std::pair<std::string_view, const char*>, 3> rivals{{
     {"/libmpi", "other MPI ranks may read this one's memory"},
     {"[io_uring]", "the program uses io_uring"},
     {"[aio]", "the program uses asynchronous I/O"},
@@ -80,8 +80,11 @@ bool isTraced() {
 }
 
 void findObstacle() {
+  const char* preloaded = std::getenv("LD_PRELOAD");
   if (isTraced())
     knownObstacle = "the program runs under a debugger, which would stop at each trap";
+  else if (preloaded != nullptr && std::string_view(preloaded).find("/vgpreload") != std::string_view::npos)
+    knownObstacle = "the program runs under Valgrind";
   else if (dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr)
     knownObstacle = "the program runs under ThreadSanitizer";
   else if (prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF, 0, 0, 0) != 0)
@@ -172,16 +175,20 @@ bool canAfford(bool isFirstTime) {
   return knownObstacle.empty() && balance(earned) > (isFirstTime ? 0 : reserveForFirstTimes);
 }
 
-void add(std::span<Request> requests, Listener listener) {
+bool add(std::span<Request> requests, Listener listener) {
   setListener(listener);
-  // From here on the mappings cannot change unseen; but a rival must be known before anything is intercepted.
-  bool wasIntercepting = exclusively(isIntercepting);
-  if (!wasIntercepting)
-    readMappings();
-  if (!knownObstacle.empty() || (!wasIntercepting && !startIntercepting()))
-    return;
+  exclusively([] { setPreparing(true); });
+  bool isReady = exclusively(isIntercepting) || startIntercepting();
+  // From here on the mappings cannot change unseen.
+  std::vector<Mapping> mappings = isReady ? readMappings() : std::vector<Mapping>();
+  exclusively([hasObstacle = !knownObstacle.empty()] {
+    setPreparing(false);
+    if (hasObstacle)
+      endInterception();
+  });
+  if (!isReady)
+    return false;
   SignalStack::provide();
-  std::vector<Mapping> mappings = readMappings();
   exclusively([traps = static_cast<int>(mappings.size() / mappingsPerTrap)] { charge(traps); });
   for (Request& request : requests) {
     Pages mapping = plainDataAround(mappings, Pages::around(request.bytes.start(), request.bytes.span()));
@@ -189,14 +196,18 @@ void add(std::span<Request> requests, Listener listener) {
       request.id =
           exclusively([request, mapping] { return addUnlessUnsafe(request.bytes, request.hearsReads, mapping); });
   }
+  return true;
 }
 
 void remove(RangeId id) {
   exclusively([id] { endRangesIf([id](const Range& range) { return range.id == id; }); });
 }
 
-bool isAlive(RangeId id) {
-  return exclusively([id] { return std::ranges::find(ranges(), id, &Range::id) != ranges().end(); });
+Fate fateOf(RangeId id) {
+  return exclusively([id] {
+    bool isListed = std::ranges::find(ranges(), id, &Range::id) != ranges().end();
+    return isListed ? Fate::Alive : wasInterrupted(id) ? Fate::Interrupted : Fate::Ended;
+  });
 }
 
 void raise() {

@@ -44,9 +44,15 @@ const std::string& obstacle();
 bool canAfford(bool isFirstTime);
 
 /// While the guard is down. The ranges end by themselves when they have cost too much, or their memory is remapped.
-void add(std::span<Request> requests, Listener listener);
+/// False if nothing can be guarded just now.
+bool add(std::span<Request> requests, Listener listener);
 void remove(RangeId id);
-bool isAlive(RangeId id);
+enum class Fate : std::uint8_t {
+  Alive,
+  Interrupted, ///< By something that the program or the driver did, such as starting a process. It may be added again.
+  Ended,
+};
+Fate fateOf(RangeId id);
 
 void raise();
 /// Needs no lock.

@@ -203,7 +203,7 @@ bool isClosedToReads(std::uint64_t address) {
 void charge(int traps) {
   credit -= traps;
   for (Range& range : ranges())
-    if (range.id != RangeId::None && (range.credit -= traps) <= 0)
+    if (up && range.id != RangeId::None && (range.credit -= traps) <= 0)
       endRange(range);
 }
 

@@ -20,7 +20,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto patienceForAnswer = 3s;
-constexpr int triesForBusyThread = 50;
+constexpr int triesForBusyThread = 200;
 constexpr int trapsPerThread = 8;
 
 bool hasEnrolled(pid_t id) {
@@ -74,6 +74,9 @@ Attendance gather() {
     std::erase_if(missing, hasEnrolled);
     confirmations = missing.empty() ? confirmations + 1 : 0;
     bool someAreBusy = false;
+    // This thread goes last, since its system calls are slower afterwards.
+    if (missing.size() > 1)
+      std::erase(missing, gettid());
     for (pid_t id : missing) {
       if (summoned.contains(id) || summon(id))
         summoned.insert(id);
@@ -84,7 +87,7 @@ Attendance gather() {
       return Attendance::NotNow;
     if (std::chrono::steady_clock::now() > deadline)
       return Attendance::Never;
-    if (!missing.empty())
+    if (!missing.empty() && missing.front() != gettid())
       std::this_thread::sleep_for(50us);
   }
   return Attendance::Complete;

@@ -24,6 +24,7 @@ using guard::RangeId;
 constexpr std::uint64_t wiresPerCall = 4;
 /// After a wire has been armed in its turn, this many calls wait for the driver so that the guard can go up.
 constexpr int waitsPerTurn = 8;
+constexpr unsigned mostAttempts = 8;
 /// A loop that fills an array anew may begin with the values that were there.
 constexpr unsigned mostUnchangingStores = 64;
 
@@ -78,7 +79,7 @@ void Tripwire::arm(const Region& bytes, Trigger trigger, Importance importance, 
   importance_ = importance;
   onTouch_ = std::move(onTouch);
   awaitsGuard_ = isAffordable;
-  unchangingStores_ = 0;
+  attempts_ = unchangingStores_ = 0;
   bool hasTrace = report::knownCallSite() != report::CallSite::Unknown;
   std::optional<report::LiveFrame> frame = hasTrace ? report::liveFrameAround(bytes.start()) : std::nullopt;
   returnSlot_ = frame && isOnThisStack(frame->top) ? reinterpret_cast<const std::uintptr_t*>(frame->top) - 1 : nullptr;
@@ -156,19 +157,23 @@ void Tripwire::updateRanges() {
   std::vector<Tripwire*> waiting;
   std::vector<guard::Request> requests;
   for (Tripwire* wire : std::vector(armed)) {
-    if (wire->range_ != RangeId::None && !guard::isAlive(wire->range_))
+    if (guard::Fate fate = wire->range_ != RangeId::None ? guard::fateOf(wire->range_) : guard::Fate::Alive;
+        fate != guard::Fate::Alive) {
       wire->range_ = RangeId::None;
+      wire->awaitsGuard_ = fate == guard::Fate::Interrupted;
+    }
     if (wire->hasLostItsFrame() || (!wire->wantsGuard() && wire->watchpoints_ == 0)) {
       wire->disarm();
-    } else if (std::exchange(wire->awaitsGuard_, false)) {
+    } else if (std::exchange(wire->awaitsGuard_, false) && wire->attempts_++ < mostAttempts && guard::canAfford(true)) {
       waiting.push_back(wire);
       requests.push_back({wire->bytes_, wire->trigger_ != Trigger::Write});
     }
   }
-  if (!requests.empty())
-    guard::add(requests, onGuardedTouch);
-  for (std::size_t index = 0; index < waiting.size(); ++index)
+  bool added = requests.empty() || guard::add(requests, onGuardedTouch);
+  for (std::size_t index = 0; index < waiting.size(); ++index) {
     waiting[index]->range_ = requests[index].id;
+    waiting[index]->awaitsGuard_ = !added;
+  }
   noteObstacle();
 }
 

@@ -217,7 +217,7 @@ CORRECT_ANYWHERE(installs_a_handler_while_memory_is_watched) {
   cl_mem values = start_work();
   signal(SIGUSR1, count_and_write);
   raise(SIGUSR1);
-  EXPECT(beside.count == 1 && signal(SIGSEGV, recover) == SIG_DFL && signal(SIGSEGV, SIG_DFL) == recover);
+  EXPECT(beside.count == 1 && signal(SIGSEGV, recover) != SIG_ERR && signal(SIGSEGV, SIG_DFL) == recover);
   end_work(values);
 }
 

@@ -117,6 +117,8 @@ int main(int argc, char **argv) {
     if (strcmp(scenarios[i].name, argv[1])) continue;
     scenarios[i].run();
     clFinish(env.queue);
+    sigset_t blocked;
+    EXPECT(sigprocmask(SIG_BLOCK, NULL, &blocked) == 0 && sigisemptyset(&blocked));
     puts("done");
   }
   return 0;
