@@ -1,6 +1,7 @@
 #include "runtime/launch/findings.hpp"
 
 #include "report/reporter.hpp"
+#include "report/source.hpp"
 #include "runtime/concurrency/monitor.hpp"
 
 #include <fmt/core.h>
@@ -10,12 +11,6 @@ namespace {
 
 constexpr std::size_t mostCallers = 4;
 constexpr std::ptrdiff_t mostRelatedPlaces = 5;
-
-std::string lineOf(std::string_view text, unsigned line) {
-  for (; line > 1 && !text.empty(); --line)
-    text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
-  return std::string(text.substr(0, text.find_first_of("\r\n")));
-}
 
 /// Nothing for a failure that is no fault, or is reported in another way.
 std::optional<report::Finding> describeTest(const FaultContext& context, std::uint32_t index, const Faults& faults) {
@@ -113,12 +108,15 @@ std::vector<report::Finding> describeTests(const FaultContext& context, const Fa
 report::Location locate(const compiler::Module& module, unsigned programNumber, const compiler::SourcePlace& place,
                         std::string role, std::string label) {
   const auto source = std::ranges::find(module.sources, place.file, &compiler::SourceFile::name);
-  return {.role = std::move(role),
-          .file = place.file == compiler::mainSourceName ? fmt::format("<program {}>", programNumber) : place.file,
-          .line = place.line,
-          .column = place.column,
-          .text = source == module.sources.end() ? "" : lineOf(source->text, place.line),
-          .label = std::move(label)};
+  report::Location location{.role = std::move(role),
+                            .file = place.file == compiler::mainSourceName ? fmt::format("<program {}>", programNumber)
+                                                                           : place.file,
+                            .line = place.line,
+                            .column = place.column,
+                            .label = std::move(label)};
+  if (source != module.sources.end())
+    report::quote(source->text, location);
+  return location;
 }
 
 report::Finding FaultContext::finding(Check check, const compiler::Site& site, std::string role,
