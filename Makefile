@@ -4,11 +4,11 @@ PREFIX ?= /usr/local
 # Folders of .icd files, each a platform for `make bench` to measure against.
 PEERS ?= /etc/OpenCL/vendors
 
-product := $(patsubst %/CMakeLists.txt,%/all,$(wildcard src/*/CMakeLists.txt))
+product := $(patsubst %/CMakeLists.txt,%/all,$(wildcard src/*/CMakeLists.txt)) packaging/all
 sources = $(shell find src tests bench examples -type f \( -name '*.[ch]pp' -o -name '*.[ch]' \))
 typed_python = $(shell find tests bench examples -name '*.py' ! -name 'test_*')
 
-.PHONY: all demo test lint bench install clean configure test-packages
+.PHONY: all demo test lint bench install uninstall package clean configure test-packages
 .NOTPARALLEL:
 
 all: configure
@@ -34,7 +34,14 @@ bench: all
 	bench/measure.py $(PEERS)
 
 install: all
-	cmake --install build --prefix "$(PREFIX)"
+	cmake --install build --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+# Removes what the last `make install` wrote.
+uninstall:
+	xargs --delimiter='\n' rm --force < build/install_manifest.txt
+
+package: all
+	cpack --config build/CPackConfig.cmake
 
 clean:
 	rm -rf build

@@ -32,6 +32,14 @@ std::string listItem(std::string_view term, std::string_view meaning) {
 
 } // namespace
 
+std::vector<const Subcommand*> publicSubcommands() {
+  std::vector<const Subcommand*> listed;
+  for (const auto& [name, subcommand] : subcommands())
+    if (!subcommand.summary.empty())
+      listed.push_back(&subcommand);
+  return listed;
+}
+
 std::string commandOf(const Subcommand& subcommand) {
   return fmt::format("clarify{}{}", subcommand.name.empty() ? "" : " ", subcommand.name);
 }
@@ -58,8 +66,8 @@ std::string helpText(const Subcommand& subcommand) {
     text += '\n' + wrapped("", paragraph);
   if (subcommand.name.empty()) {
     text += "\nSubcommands, each with its own --help:\n";
-    for (const auto& [name, other] : subcommands())
-      text += name.empty() || other.summary.empty() ? "" : listItem(commandOf(other), other.summary);
+    for (const Subcommand* other : publicSubcommands())
+      text += other == &subcommand ? "" : listItem(commandOf(*other), other->summary);
   }
   text += "\nOptions:\n";
   for (const Flag& flag : subcommand.allFlags())

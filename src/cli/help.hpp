@@ -4,6 +4,9 @@
 
 namespace clarify::cli {
 
+/// `clarify PROGRAM` and the subcommands that are meant for users.
+std::vector<const Subcommand*> publicSubcommands();
+
 /// "clarify", or "clarify report".
 std::string commandOf(const Subcommand& subcommand);
 /// "clarify report [options] REPORT..."

@@ -45,6 +45,12 @@ fs::path installedLibrary(const char* name) {
   return path;
 }
 
+void writeIcdFile(const fs::path& folder, const fs::path& platform) {
+  fs::create_directories(folder);
+  if (!(std::ofstream(folder / icdFileName) << platform.string() << '\n' << std::flush))
+    throw std::system_error(errno, std::generic_category(), fmt::format("cannot write in {}", folder.string()));
+}
+
 RunFolder::RunFolder() {
   const char* temporary = std::getenv("TMPDIR");
   fs::path parent = fs::absolute(temporary != nullptr && *temporary != 0 ? temporary : "/tmp");
@@ -73,10 +79,7 @@ void RunFolder::collectFindings(const report::Settings& settings) const {
 }
 
 void RunFolder::showPlatform(const fs::path& platform, const report::Settings& settings) const {
-  fs::create_directory(path_ / "vendors");
-  if (!(std::ofstream(path_ / "vendors/clarify.icd") << platform.string() << '\n' << std::flush))
-    throw std::system_error(errno, std::generic_category(), fmt::format("cannot write in {}", path_.string()));
-
+  writeIcdFile(path_ / "vendors", platform);
   // Khronos's and NVIDIA's loaders need the final slash.
   setVariable("OCL_ICD_VENDORS", path_ / "vendors/");
   for (const char* name : {"OCL_ICD_FILENAMES", "OCL_ICD_DEFAULT_PLATFORM"})

@@ -8,6 +8,11 @@ namespace clarify::cli {
 /// The path of a file in lib/clarify. Throws std::runtime_error if it is missing.
 std::filesystem::path installedLibrary(const char* name);
 
+inline constexpr const char* icdFileName = "clarify.icd";
+
+/// Makes `folder` if need be, and in it the file that names a platform to the ICD loader. Throws std::system_error.
+void writeIcdFile(const std::filesystem::path& folder, const std::filesystem::path& platform);
+
 /// The private temporary folder of one run. It shows the ICD loader our platform, and receives the journals.
 class RunFolder {
 public:
