@@ -1,6 +1,6 @@
+#include "api/capabilities.hpp"
 #include "api/entry_points.hpp"
 #include "api/memory_rules.hpp"
-#include "compiler/device_limits.hpp"
 
 namespace clarify::api {
 namespace {
@@ -46,9 +46,10 @@ cl_mem CL_API_CALL clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffe
     auto [origin, size] = *static_cast<const cl_buffer_region*>(info);
     requireRange(*parent, "buffer", origin, size);
     require(size != 0, CL_INVALID_BUFFER_SIZE, "the region's size is 0");
-    require(origin % limits::baseAlignmentBytes == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET,
+    const std::uint64_t alignmentBytes = deviceLimit(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8;
+    require(origin % alignmentBytes == 0, CL_MISALIGNED_SUB_BUFFER_OFFSET,
             "the region's origin {} is not a multiple of {} bytes (CL_DEVICE_MEM_BASE_ADDR_ALIGN, which is in bits)",
-            origin, limits::baseAlignmentBytes);
+            origin, alignmentBytes);
     source.offsetBytes = origin;
     return publish(makeRef<Buffer>(parent->context(), std::move(source), size));
   });

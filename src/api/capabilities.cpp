@@ -3,6 +3,8 @@
 #include "api/call.hpp"
 #include "compiler/language_support.hpp"
 
+#include "runtime/stand_in.hpp"
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <span>
@@ -21,7 +23,8 @@ std::vector<cl_name_version> convert(std::initializer_list<std::span<const langu
   std::vector<cl_name_version> result;
   for (std::span<const language::NamedVersion> list : lists)
     for (const auto& [name, version] : list)
-      name.copy(result.emplace_back(cl_name_version{.version = version}).name, CL_NAME_VERSION_MAX_NAME_SIZE - 1);
+      if (!runtime::standIn().lacks(name))
+        name.copy(result.emplace_back(cl_name_version{.version = version}).name, CL_NAME_VERSION_MAX_NAME_SIZE - 1);
   return result;
 }
 
@@ -48,8 +51,9 @@ cl_device_type readDeviceType() {
 } // namespace
 
 cl_device_type deviceType() {
-  static const cl_device_type type = readDeviceType();
-  return type;
+  static const cl_device_type own = readDeviceType();
+  const cl_device_type theirs = runtime::standIn().description.number("CL_DEVICE_TYPE");
+  return theirs ? theirs : own;
 }
 
 void requireDeviceOfType(cl_device_type requested) {
@@ -64,7 +68,15 @@ void requireDeviceOfType(cl_device_type requested) {
                    requested & processorTypes ? "set CLARIFY_ANY_DEVICE_TYPE=1 to have it answer for any type" : ""};
 }
 
-std::vector<cl_name_version> extensions() { return convert({apiExtensions, language::extensions}); }
+std::vector<cl_name_version> extensions() {
+  const std::vector<std::string> theirs = runtime::standIn().description.capabilities();
+  std::vector<language::NamedVersion> described;
+  for (const std::string_view name : {"cl_nv_device_attribute_query", "cl_amd_device_attribute_query"})
+    if (std::ranges::find(theirs, name) != theirs.end())
+      described.push_back({name, CL_MAKE_VERSION(1, 0, 0)});
+  return convert({apiExtensions, language::extensions, described});
+}
+
 std::vector<cl_name_version> languageVersions() { return convert({language::versions}); }
 std::vector<cl_name_version> languageFeatures() { return convert({language::features}); }
 

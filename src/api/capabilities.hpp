@@ -2,6 +2,7 @@
 
 #include <CL/cl.h>
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -16,10 +17,9 @@ inline constexpr cl_version numericVersion = CL_MAKE_VERSION(3, 0, 0);
 inline constexpr cl_command_queue_properties hostQueueProperties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
-inline constexpr std::size_t maxImage2dPixels = 16384; ///< Along each side, and along a 1D image.
-inline constexpr std::size_t maxImage3dPixels = 2048;
-inline constexpr std::size_t maxImageLayers = 2048;
-inline constexpr std::size_t maxImageBufferPixels = 1 << 27;
+/// The device's answer to a query of one number.
+std::uint64_t deviceLimit(cl_device_info name);
+std::array<std::uint64_t, 3> maxWorkItemSizes();
 
 /// One type, as the specification demands: what `CLARIFY_DEVICE_TYPE` names, or else a CPU. With
 /// `CLARIFY_ANY_DEVICE_TYPE=1` it is a GPU instead, since many programs take nothing else, and any type selects it.

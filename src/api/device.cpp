@@ -10,6 +10,8 @@
 
 #include <unistd.h>
 
+#include "api/stand_in.hpp"
+#include "runtime/stand_in.hpp"
 #include <algorithm>
 #include <array>
 
@@ -31,7 +33,7 @@ cl_ulong lastLevelCacheBytes() {
   return std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 32L << 10});
 }
 
-void queryDevice(cl_device_info name, InfoWriter out) {
+void queryOwnDevice(cl_device_info name, InfoWriter out) {
   switch (name) {
   // Identity
   case CL_DEVICE_TYPE: return out.value<cl_device_type>(deviceType());
@@ -55,10 +57,13 @@ void queryDevice(cl_device_info name, InfoWriter out) {
   case CL_DEVICE_MAX_COMPUTE_UNITS: return out.value<cl_uint>(runtime::workerCount());
   case CL_DEVICE_MAX_CLOCK_FREQUENCY: return out.value<cl_uint>(runtime::processor().megahertz);
   case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: return out.value<cl_uint>(3);
-  case CL_DEVICE_MAX_WORK_ITEM_SIZES: return out.array<size_t>(std::vector<size_t>(3, limits::maxWorkGroupSize));
+  case CL_DEVICE_MAX_WORK_ITEM_SIZES:
+    return out.array<size_t>(std::array{limits::maxWorkGroupSize, limits::maxWorkGroupSize, limits::maxWorkGroupSize});
   case CL_DEVICE_MAX_WORK_GROUP_SIZE: return out.value<size_t>(limits::maxWorkGroupSize);
-  case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return out.value<size_t>(limits::subGroupSize);
-  case CL_DEVICE_MAX_NUM_SUB_GROUPS: return out.value<cl_uint>(limits::maxWorkGroupSize / limits::subGroupSize);
+  case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return out.value<size_t>(runtime::standIn().subGroupSize);
+  case CL_DEVICE_MAX_NUM_SUB_GROUPS:
+    return out.value<cl_uint>(
+        std::max<cl_uint>(1, deviceLimit(CL_DEVICE_MAX_WORK_GROUP_SIZE) / runtime::standIn().subGroupSize));
   case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return out.value<cl_bool>(CL_FALSE);
   case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: return out.value<cl_bool>(CL_TRUE);
   case CL_DEVICE_EXECUTION_CAPABILITIES: return out.value<cl_device_exec_capabilities>(CL_EXEC_KERNEL);
@@ -129,12 +134,12 @@ void queryDevice(cl_device_info name, InfoWriter out) {
   case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: return out.value<cl_uint>(128);
   case CL_DEVICE_MAX_SAMPLERS: return out.value<cl_uint>(32);
   case CL_DEVICE_IMAGE2D_MAX_WIDTH:
-  case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return out.value<size_t>(maxImage2dPixels);
+  case CL_DEVICE_IMAGE2D_MAX_HEIGHT: return out.value<size_t>(16384);
   case CL_DEVICE_IMAGE3D_MAX_WIDTH:
   case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
-  case CL_DEVICE_IMAGE3D_MAX_DEPTH: return out.value<size_t>(maxImage3dPixels);
-  case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return out.value<size_t>(maxImageLayers);
-  case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return out.value<size_t>(maxImageBufferPixels);
+  case CL_DEVICE_IMAGE3D_MAX_DEPTH: return out.value<size_t>(2048);
+  case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: return out.value<size_t>(2048);
+  case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: return out.value<size_t>(1 << 27);
   case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
   case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: return out.value<cl_uint>(1);
 
@@ -160,6 +165,10 @@ void queryDevice(cl_device_info name, InfoWriter out) {
   case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return out.value<cl_uint>(0);
   default: failUnknownQuery(name, "this device");
   }
+}
+
+void queryDevice(cl_device_info name, InfoWriter out) {
+  answerAsStandIn(devices::Query::Subject::Device, name, out, [name](InfoWriter own) { queryOwnDevice(name, own); });
 }
 
 cl_int CL_API_CALL clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* value,
@@ -204,6 +213,18 @@ cl_int CL_API_CALL clGetHostTimer(cl_device_id device, cl_ulong* hostTime) {
 }
 
 } // namespace
+
+std::uint64_t deviceLimit(cl_device_info name) {
+  std::uint64_t limit = 0;
+  queryDevice(name, {sizeof limit, &limit, nullptr});
+  return limit;
+}
+
+std::array<std::uint64_t, 3> maxWorkItemSizes() {
+  std::array<std::uint64_t, 3> sizes{};
+  queryDevice(CL_DEVICE_MAX_WORK_ITEM_SIZES, {sizeof sizes, sizes.data(), nullptr});
+  return sizes;
+}
 
 void addDeviceEntryPoints(cl_icd_dispatch& table) {
   table.clGetDeviceInfo = clGetDeviceInfo;

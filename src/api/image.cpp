@@ -7,6 +7,7 @@
 #include "runtime/pixel_format.hpp"
 #include "runtime/saturating.hpp"
 
+#include "runtime/stand_in.hpp"
 #include <algorithm>
 
 namespace clarify::api {
@@ -35,19 +36,23 @@ ImageShape readShape(const cl_image_desc& desc) {
           "num_mip_levels is {} and num_samples is {}, but both must be 0", desc.num_mip_levels, desc.num_samples);
   ImageShape shape{.type = desc.image_type};
   auto* next = shape.extent.begin();
-  auto add = [&](const char* name, size_t count, size_t limit) {
+  auto add = [&](const char* name, size_t count, cl_device_info query) {
+    const size_t limit = deviceLimit(query);
     require(count >= 1 && count <= limit, CL_INVALID_IMAGE_SIZE, "{} is {}, but must be from 1 to {}", name, count,
             limit);
     *next++ = count;
   };
-  size_t maxSide = shape.type == CL_MEM_OBJECT_IMAGE3D ? maxImage3dPixels : maxImage2dPixels;
-  add("image_width", desc.image_width, shape.type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? maxImageBufferPixels : maxSide);
+  const bool is3d = shape.type == CL_MEM_OBJECT_IMAGE3D;
+  add("image_width", desc.image_width,
+      shape.type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? CL_DEVICE_IMAGE_MAX_BUFFER_SIZE
+      : is3d                                     ? CL_DEVICE_IMAGE3D_MAX_WIDTH
+                                                 : CL_DEVICE_IMAGE2D_MAX_WIDTH);
   if (shape.hasHeight())
-    add("image_height", desc.image_height, maxSide);
-  if (shape.type == CL_MEM_OBJECT_IMAGE3D)
-    add("image_depth", desc.image_depth, maxSide);
+    add("image_height", desc.image_height, is3d ? CL_DEVICE_IMAGE3D_MAX_HEIGHT : CL_DEVICE_IMAGE2D_MAX_HEIGHT);
+  if (is3d)
+    add("image_depth", desc.image_depth, CL_DEVICE_IMAGE3D_MAX_DEPTH);
   if (shape.isArray())
-    add("image_array_size", desc.image_array_size, maxImageLayers);
+    add("image_array_size", desc.image_array_size, CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
   return shape;
 }
 
@@ -118,7 +123,7 @@ cl_mem createImage(cl_context contextHandle, const cl_mem_properties* properties
   MemorySource source =
       parent ? sourceFromParent(properties, flags, parent) : sourceFromHost(properties, flags, hostPointer);
   require(!parent || !hostPointer, CL_INVALID_HOST_PTR, "host_ptr is not NULL, but the pixels are mem_object's");
-  if (!runtime::isSupportedFormat(format, shape.type, source.flags))
+  if (!runtime::isSupportedFormat(format, shape.type, source.flags) || !runtime::standIn().hasFormat(format))
     throw ApiError{CL_IMAGE_FORMAT_NOT_SUPPORTED,
                    fmt::format("the device has no images of type {:#x} with the channel order {:#x} and the channel "
                                "type {:#x} for flags {:#x}",
@@ -198,6 +203,7 @@ cl_int CL_API_CALL clGetSupportedImageFormats(cl_context context, cl_mem_flags f
     require(isImageType(type), CL_INVALID_VALUE, "image_type {:#x} is not a type of image", type);
     require(!out || capacity != 0, CL_INVALID_VALUE, "num_entries is 0, but image_formats is not NULL");
     std::vector<cl_image_format> formats = runtime::supportedFormats(type, flags);
+    std::erase_if(formats, [](cl_image_format format) { return !runtime::standIn().hasFormat(format); });
     if (out)
       std::copy_n(formats.begin(), std::min<size_t>(capacity, formats.size()), out);
     if (countOut)

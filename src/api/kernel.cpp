@@ -1,9 +1,10 @@
+#include "api/capabilities.hpp"
 #include "api/entry_points.hpp"
 #include "api/info_writer.hpp"
 #include "api/program_rules.hpp"
-#include "compiler/device_limits.hpp"
 #include "runtime/transfer.hpp"
 
+#include "api/stand_in.hpp"
 #include <algorithm>
 
 namespace clarify::api {
@@ -44,14 +45,15 @@ void queryKernel(const Kernel& kernel, cl_kernel_info name, InfoWriter out) {
   }
 }
 
+std::uint64_t maxGroupSize() { return deviceLimit(CL_DEVICE_MAX_WORK_GROUP_SIZE); }
+
 void queryWorkGroup(const Kernel& kernel, cl_kernel_work_group_info name, InfoWriter out) {
   const Size3& required = kernel.info().requiredLocalSize;
   switch (name) {
   case CL_KERNEL_WORK_GROUP_SIZE:
-    return out.value<size_t>(required[0] != 0 ? std::min(volume(required), limits::maxWorkGroupSize)
-                                              : limits::maxWorkGroupSize);
+    return out.value<size_t>(std::min(required[0] != 0 ? volume(required) : SIZE_MAX, maxGroupSize()));
   case CL_KERNEL_COMPILE_WORK_GROUP_SIZE: return out.array<size_t>(required);
-  case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return out.value<size_t>(limits::subGroupSize);
+  case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: return out.value<size_t>(kernel.subGroupSize());
   case CL_KERNEL_LOCAL_MEM_SIZE: return out.value<cl_ulong>(kernel.localBytes());
   case CL_KERNEL_PRIVATE_MEM_SIZE: return out.value<cl_ulong>(kernel.info().privateBytes);
   case CL_KERNEL_GLOBAL_WORK_SIZE:
@@ -70,31 +72,32 @@ Size3 readLocalSize(size_t sizeBytes, const void* input) {
   return size;
 }
 
-std::uint64_t countSubGroups(const Size3& local) {
-  return (volume(local) + limits::subGroupSize - 1) / limits::subGroupSize;
+std::uint64_t countSubGroups(const Kernel& kernel, const Size3& local) {
+  return (volume(local) + kernel.subGroupSize() - 1) / kernel.subGroupSize();
 }
 
 /// The answer has as many dimensions as there is room for, and is all zeros if no local size has that many sub-groups.
-void writeLocalSizeForCount(const KernelInfo& kernel, size_t inputBytes, const void* input, InfoWriter& out) {
+void writeLocalSizeForCount(const Kernel& kernel, size_t inputBytes, const void* input, InfoWriter& out) {
   require(inputBytes == sizeof(size_t), CL_INVALID_VALUE, "input_value_size is {}, not that of a size_t", inputBytes);
   std::uint64_t count = readLocalSize(inputBytes, input)[0];
-  Size3 local = kernel.requiredLocalSize[0] != 0 ? kernel.requiredLocalSize : Size3{count * limits::subGroupSize, 1, 1};
-  if (count == 0 || countSubGroups(local) != count || volume(local) > limits::maxWorkGroupSize)
+  const Size3& required = kernel.info().requiredLocalSize;
+  Size3 local = required[0] != 0 ? required : Size3{count * kernel.subGroupSize(), 1, 1};
+  if (count == 0 || countSubGroups(kernel, local) != count || volume(local) > maxGroupSize())
     local = {};
   std::size_t dimensions = out.capacityBytes() / sizeof(size_t);
   out.array<size_t>(std::span(local).first(dimensions == 1 || dimensions == 2 ? dimensions : 3));
 }
 
-void querySubGroup(const KernelInfo& kernel, cl_kernel_sub_group_info name, size_t inputBytes, const void* input,
+void querySubGroup(const Kernel& kernel, cl_kernel_sub_group_info name, size_t inputBytes, const void* input,
                    InfoWriter out) {
   switch (name) {
   case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
     readLocalSize(inputBytes, input);
-    return out.value<size_t>(limits::subGroupSize);
+    return out.value<size_t>(kernel.subGroupSize());
   case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
-    return out.value<size_t>(countSubGroups(readLocalSize(inputBytes, input)));
+    return out.value<size_t>(countSubGroups(kernel, readLocalSize(inputBytes, input)));
   case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: return writeLocalSizeForCount(kernel, inputBytes, input, out);
-  case CL_KERNEL_MAX_NUM_SUB_GROUPS: return out.value<size_t>(limits::maxWorkGroupSize / limits::subGroupSize);
+  case CL_KERNEL_MAX_NUM_SUB_GROUPS: return out.value<size_t>(maxGroupSize() / kernel.subGroupSize());
   case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return out.value<size_t>(0);
   default: failUnknownQuery(name, "a kernel's sub-groups");
   }
@@ -175,14 +178,20 @@ cl_int CL_API_CALL clGetKernelInfo(cl_kernel handle, cl_kernel_info name, size_t
 
 cl_int CL_API_CALL clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_work_group_info name,
                                             size_t size, void* value, size_t* sizeOut) {
-  return apiCall(__func__, [&] { queryWorkGroup(*resolveOnDevice(handle, device), name, {size, value, sizeOut}); });
+  return apiCall(__func__, [&] {
+    Ref<Kernel> kernel = resolveOnDevice(handle, device);
+    const auto own = [&](InfoWriter out) { queryWorkGroup(*kernel, name, out); };
+    if (name == CL_KERNEL_WORK_GROUP_SIZE && kernel->info().requiredLocalSize[0] != 0)
+      return own({size, value, sizeOut});
+    answerAsStandIn(devices::Query::Subject::Kernel, name, {size, value, sizeOut}, own);
+  });
 }
 
 cl_int CL_API_CALL clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device, cl_kernel_sub_group_info name,
                                            size_t inputBytes, const void* input, size_t size, void* value,
                                            size_t* sizeOut) {
   return apiCall(__func__, [&] {
-    querySubGroup(resolveOnDevice(handle, device)->info(), name, inputBytes, input, {size, value, sizeOut});
+    querySubGroup(*resolveOnDevice(handle, device), name, inputBytes, input, {size, value, sizeOut});
   });
 }
 

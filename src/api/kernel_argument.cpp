@@ -3,6 +3,8 @@
 #include "runtime/image.hpp"
 #include "runtime/sampler.hpp"
 
+#include "devices/stand_in_extension.hpp"
+#include "runtime/stand_in.hpp"
 #include <cstring>
 #include <span>
 
@@ -136,6 +138,11 @@ cl_int CL_API_CALL clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info nam
       require(size % sizeof(void*) == 0, CL_INVALID_VALUE, "param_value_size {} is not that of whole pointers", size);
       std::span pointers(static_cast<const void* const*>(value), size / sizeof(void*));
       return kernel->setIndirectPointers(std::vector(pointers.begin(), pointers.end()));
+    }
+    if (name == devices::subGroupSizeExecInfo) {
+      require(size == sizeof(size_t) && runtime::isSubGroupSize(*static_cast<const size_t*>(value)), CL_INVALID_VALUE,
+              "a sub-group size must be a size_t with a power of two up to 64");
+      return kernel->setSubGroupSize(*static_cast<const size_t*>(value));
     }
     require(name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_INVALID_VALUE,
             "param_name {:#x} is not one of the CL_KERNEL_EXEC_INFO_* values", name);

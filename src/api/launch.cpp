@@ -5,6 +5,7 @@
 #include "compiler/device_limits.hpp"
 #include "runtime/saturating.hpp"
 
+#include "api/capabilities.hpp"
 #include <algorithm>
 
 namespace clarify::api {
@@ -36,7 +37,8 @@ NdRange readRange(cl_uint dimensions, const size_t* offset, const size_t* global
 
 Size3 readLocalSize(const compiler::KernelInfo& kernel, const NdRange& range, const size_t* local) {
   if (!local)
-    return kernel.requiredLocalSize[0] != 0 ? kernel.requiredLocalSize : runtime::chooseLocalSize(range.global);
+    return kernel.requiredLocalSize[0] != 0 ? kernel.requiredLocalSize
+                                            : fitLocalSize(runtime::chooseLocalSize(range.global));
   Size3 size{1, 1, 1};
   std::copy_n(local, range.dimensions, size.begin());
   return size;
@@ -62,10 +64,11 @@ runtime::BoundLaunch bindArguments(const Kernel& kernel) {
 void requireResources(const Kernel& kernel) {
   const compiler::KernelInfo& info = kernel.info();
   std::uint64_t localBytes = kernel.localBytes();
-  require(localBytes <= limits::localMemoryBytes, CL_OUT_OF_RESOURCES,
+  const std::uint64_t mostLocalBytes = deviceLimit(CL_DEVICE_LOCAL_MEM_SIZE);
+  require(localBytes <= mostLocalBytes, CL_OUT_OF_RESOURCES,
           "kernel `{}` needs {} bytes of local memory, {} of them for its own variables, but CL_DEVICE_LOCAL_MEM_SIZE "
           "is {}",
-          info.name, localBytes, info.localBytes, limits::localMemoryBytes);
+          info.name, localBytes, info.localBytes, mostLocalBytes);
   require(info.privateBytes <= limits::privateMemoryBytes, CL_OUT_OF_RESOURCES,
           "kernel `{}` needs {} bytes of private memory for each work-item, but the limit is {}", info.name,
           info.privateBytes, limits::privateMemoryBytes);
@@ -78,6 +81,7 @@ void submitLaunch(Enqueue& enqueue, cl_command_type type, const Kernel& kernel, 
   range.local = readLocalSize(kernel.info(), range, local);
   requireLocalSize(kernel.info(), range);
   requireResources(kernel);
+  range.subGroupSize = kernel.subGroupSize();
   bound.launch.range = range;
   enqueue.submit(type, CL_FALSE, std::move(bound));
 }

@@ -2,6 +2,7 @@
 
 #include "api/property_list.hpp"
 
+#include "api/capabilities.hpp"
 #include <bit>
 
 namespace clarify::api {
@@ -60,8 +61,9 @@ void requireOneKernelAccess(cl_mem_flags flags) {
 
 void requireAllocatable(std::size_t sizeBytes, cl_int code) {
   require(sizeBytes != 0, code, "size is 0");
-  require(sizeBytes <= runtime::maxAllocationBytes(), code, "{} bytes are more than CL_DEVICE_MAX_MEM_ALLOC_SIZE, {}",
-          sizeBytes, runtime::maxAllocationBytes());
+  const std::uint64_t mostBytes = deviceLimit(CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  require(sizeBytes <= mostBytes, code, "{} bytes are more than CL_DEVICE_MAX_MEM_ALLOC_SIZE, {}", sizeBytes,
+          mostBytes);
 }
 
 runtime::MemorySource sourceFromHost(const cl_mem_properties* properties, cl_mem_flags flags, void* hostPointer) {

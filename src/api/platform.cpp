@@ -2,6 +2,7 @@
 #include "api/entry_points.hpp"
 #include "api/handles.hpp"
 #include "api/info_writer.hpp"
+#include "api/stand_in.hpp"
 
 namespace clarify::api {
 namespace {
@@ -43,7 +44,8 @@ cl_int CL_API_CALL clGetPlatformInfo(cl_platform_id platform, cl_platform_info n
                                      size_t* sizeOut) {
   return apiCall(__func__, [&] {
     requirePlatformOrNull(platform);
-    queryPlatform(name, {size, value, sizeOut});
+    answerAsStandIn(devices::Query::Subject::Platform, name, {size, value, sizeOut},
+                    [name](InfoWriter out) { queryPlatform(name, out); });
   });
 }
 

@@ -24,14 +24,15 @@ CONVERGENT void __clarify_barrier(uint flags, ulong agreement);
 /* The same for a function that the whole group must call, but that orders nothing. Only the check makes it wait. */
 CONVERGENT void __clarify_meet(uint flags, ulong agreement);
 
-/* Local memory for group functions: a ulong for each work-item of the group, and 32 more. Never checked. */
+/* Local memory for group functions: a ulong for each work-item of the group, and one more. Never checked. */
 PURE local ulong* __clarify_group_scratch(void);
 
-/* A sub-group is each run of 32 consecutive local linear ids, and runs in lock-step. */
+/* A sub-group is each run of so many consecutive local linear ids, a power of two up to 64, and runs in lock-step. */
+PURE uint __clarify_sub_group_size(void);
 CONVERGENT void __clarify_sub_group_barrier(uint flags, uint agreement);
 /* Bit i is set if the sub-group's work-item i is active here and its `predicate` holds. */
-CONVERGENT uint __clarify_sub_group_ballot(bool predicate);
-/* The `value` of the sub-group's work-item `source` % 32; unspecified if that one is not active here. */
+CONVERGENT ulong __clarify_sub_group_ballot(bool predicate);
+/* The `value` of the sub-group's work-item `source` modulo its size; unspecified if that one is not active here. */
 CONVERGENT uint __clarify_sub_group_shuffle(uint value, uint source);
 
 /* For the check of asynchronous copies: around a copy's accesses, and after waiting for an event. The end is given the

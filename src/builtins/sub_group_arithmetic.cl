@@ -1,4 +1,4 @@
-/* The sub-group reductions and scans. Each comes from an inclusive scan in five steps. */
+/* The sub-group reductions and scans. Each comes from an inclusive scan in at most six steps. */
 #include "sub_groups.h"
 
 #define NO_LANE (~0u)
@@ -9,14 +9,14 @@
 #define OR(a, b) ((a) | (b))
 #define XOR(a, b) ((a) ^ (b))
 
-static uint activeInCluster(uint clusterSize) {
+static ulong activeInCluster(uint clusterSize) {
   const uint size = MIN(clusterSize, SUB_GROUP_SIZE);
-  return activeLanes() & (~0u >> (SUB_GROUP_SIZE - size)) << (laneId() & -size);
+  return activeLanes() & firstLanes(size) << (laneId() & -size);
 }
 
 /* Each step doubles both the run of lanes that a value covers and the distance to `earlier`, where the run stops. */
 #define NON_UNIFORM(Type, name, COMBINE, identity)                                                                     \
-  SHARED Type scan_##name(Type value, uint lanes) {                                                                    \
+  SHARED Type scan_##name(Type value, ulong lanes) {                                                                   \
     uint earlier = highestLane(lanes & lanesBelow());                                                                  \
     _Pragma("nounroll") for (uint covered = 1; covered < SUB_GROUP_SIZE; covered *= 2) {                               \
       const Type other = fromLane(value, earlier);                                                                     \
@@ -27,7 +27,7 @@ static uint activeInCluster(uint clusterSize) {
     return value;                                                                                                      \
   }                                                                                                                    \
   Type OVERLOAD sub_group_clustered_reduce_##name(Type value, uint clusterSize) {                                      \
-    const uint lanes = activeInCluster(clusterSize);                                                                   \
+    const ulong lanes = activeInCluster(clusterSize);                                                                  \
     return fromLane(scan_##name(value, lanes), highestLane(lanes));                                                    \
   }                                                                                                                    \
   Type OVERLOAD sub_group_non_uniform_reduce_##name(Type value) {                                                      \
@@ -35,7 +35,8 @@ static uint activeInCluster(uint clusterSize) {
   }                                                                                                                    \
   Type OVERLOAD sub_group_non_uniform_scan_inclusive_##name(Type value) { return scan_##name(value, activeLanes()); }  \
   Type OVERLOAD sub_group_non_uniform_scan_exclusive_##name(Type value) {                                              \
-    const uint lanes = activeLanes(), earlier = highestLane(lanes & lanesBelow());                                     \
+    const ulong lanes = activeLanes();                                                                                 \
+    const uint earlier = highestLane(lanes & lanesBelow());                                                            \
     const Type scanned = fromLane(scan_##name(value, lanes), earlier);                                                 \
     return earlier == NO_LANE ? (Type)(identity) : scanned;                                                            \
   }
@@ -44,7 +45,9 @@ static uint activeInCluster(uint clusterSize) {
 #define UNIFORM(Type, name, COMBINE, identity)                                                                         \
   __attribute__((noinline)) Type OVERLOAD sub_group_scan_inclusive_##name(Type value) {                                \
     requireWholeSubGroup();                                                                                            \
-    _Pragma("unroll") for (uint covered = 1; covered < SUB_GROUP_SIZE; covered *= 2) {                                 \
+    _Pragma("unroll") for (uint covered = 1; covered < WIDEST_SUB_GROUP; covered *= 2) {                               \
+      if (covered >= SUB_GROUP_SIZE)                                                                                   \
+        break;                                                                                                         \
       const Type other = fromLane(value, laneId() - covered);                                                          \
       value = laneId() < covered ? value : (Type)COMBINE(other, value);                                                \
     }                                                                                                                  \

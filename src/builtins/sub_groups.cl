@@ -12,7 +12,7 @@ uint OVERLOAD get_sub_group_local_id(void) { return laneId(); }
 void OVERLOAD sub_group_barrier(cl_mem_fence_flags flags) { __clarify_sub_group_barrier(flags, 0); }
 void OVERLOAD sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) { __clarify_sub_group_barrier(flags, 0); }
 
-static uint firstActiveLane(void) { return __builtin_ctz(activeLanes()); }
+static uint firstActiveLane(void) { return __builtin_ctzg(activeLanes()); }
 
 int OVERLOAD sub_group_elect(void) { return laneId() == firstActiveLane(); }
 int OVERLOAD sub_group_non_uniform_all(int predicate) { return __clarify_sub_group_ballot(!predicate) == 0; }
@@ -28,20 +28,27 @@ int OVERLOAD sub_group_any(int predicate) {
   return sub_group_non_uniform_any(predicate);
 }
 
-static uint4 asBallot(uint lanes) { return (uint4)(lanes, 0, 0, 0); }
-static uint possibleLanes(void) { return ~0u >> (SUB_GROUP_SIZE - get_max_sub_group_size()); }
-static uint lanesUpToThis(void) { return lanesBelow() << 1 | 1; }
+static uint4 asBallot(ulong lanes) { return (uint4)(lanes, lanes >> 32, 0, 0); }
+static ulong lanesOf(uint4 ballot) { return (ulong)ballot.y << 32 | ballot.x; }
+static ulong possibleLanes(void) { return firstLanes(get_max_sub_group_size()); }
+static ulong lanesUpToThis(void) { return lanesBelow() << 1 | 1; }
 
 uint4 OVERLOAD sub_group_ballot(int predicate) { return asBallot(__clarify_sub_group_ballot(predicate)); }
-int OVERLOAD sub_group_inverse_ballot(uint4 ballot) { return ballot.x >> laneId() & 1; }
-int OVERLOAD sub_group_ballot_bit_extract(uint4 ballot, uint index) { return ballot.x >> index & 1; }
-uint OVERLOAD sub_group_ballot_bit_count(uint4 ballot) { return __builtin_popcount(ballot.x & possibleLanes()); }
-uint OVERLOAD sub_group_ballot_inclusive_scan(uint4 ballot) { return __builtin_popcount(ballot.x & lanesUpToThis()); }
-uint OVERLOAD sub_group_ballot_exclusive_scan(uint4 ballot) { return __builtin_popcount(ballot.x & lanesBelow()); }
-uint OVERLOAD sub_group_ballot_find_lsb(uint4 ballot) { return __builtin_ctzg(ballot.x & possibleLanes(), -1); }
-uint OVERLOAD sub_group_ballot_find_msb(uint4 ballot) { return highestLane(ballot.x & possibleLanes()); }
+int OVERLOAD sub_group_inverse_ballot(uint4 ballot) { return lanesOf(ballot) >> laneId() & 1; }
+int OVERLOAD sub_group_ballot_bit_extract(uint4 ballot, uint index) { return lanesOf(ballot) >> index & 1; }
+uint OVERLOAD sub_group_ballot_bit_count(uint4 ballot) {
+  return __builtin_popcountg(lanesOf(ballot) & possibleLanes());
+}
+uint OVERLOAD sub_group_ballot_inclusive_scan(uint4 ballot) {
+  return __builtin_popcountg(lanesOf(ballot) & lanesUpToThis());
+}
+uint OVERLOAD sub_group_ballot_exclusive_scan(uint4 ballot) {
+  return __builtin_popcountg(lanesOf(ballot) & lanesBelow());
+}
+uint OVERLOAD sub_group_ballot_find_lsb(uint4 ballot) { return __builtin_ctzg(lanesOf(ballot) & possibleLanes(), -1); }
+uint OVERLOAD sub_group_ballot_find_msb(uint4 ballot) { return highestLane(lanesOf(ballot) & possibleLanes()); }
 
-uint4 OVERLOAD get_sub_group_eq_mask(void) { return asBallot(1u << laneId()); }
+uint4 OVERLOAD get_sub_group_eq_mask(void) { return asBallot(1ul << laneId()); }
 uint4 OVERLOAD get_sub_group_ge_mask(void) { return asBallot(possibleLanes() & ~lanesBelow()); }
 uint4 OVERLOAD get_sub_group_gt_mask(void) { return asBallot(possibleLanes() & ~lanesUpToThis()); }
 uint4 OVERLOAD get_sub_group_le_mask(void) { return asBallot(lanesUpToThis()); }

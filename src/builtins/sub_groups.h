@@ -2,12 +2,19 @@
 
 #include "work_items.h"
 
-#define SUB_GROUP_SIZE 32u
+#define SUB_GROUP_SIZE __clarify_sub_group_size()
+#define WIDEST_SUB_GROUP 64u
 
 static inline uint laneId(void) { return localLinearId() % SUB_GROUP_SIZE; }
-static inline uint activeLanes(void) { return __clarify_sub_group_ballot(true); }
-static inline uint lanesBelow(void) { return (1u << laneId()) - 1; }
-static inline uint highestLane(uint lanes) { return 31 - __builtin_elementwise_clzg(lanes, 32u); }
+static inline ulong activeLanes(void) { return __clarify_sub_group_ballot(true); }
+static inline ulong firstLanes(uint count) { return ~0ul >> (WIDEST_SUB_GROUP - count); }
+static inline ulong lanesBelow(void) { return (1ul << laneId()) - 1; }
+static inline uint highestLane(ulong lanes) {
+  /* Processors count the zeros of 32-bit lanes much faster. */
+  if (SUB_GROUP_SIZE <= 32)
+    return 31 - __builtin_elementwise_clzg((uint)lanes, 32u);
+  return 63 - __builtin_elementwise_clzg(lanes, 64ul);
+}
 
 /* For a function that the whole sub-group must reach: the barrier check reports it if only a part does. */
 static inline void requireWholeSubGroup(void) { __clarify_sub_group_barrier(0, 0); }

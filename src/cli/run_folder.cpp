@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "devices/choice.hpp"
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -92,6 +93,7 @@ void RunFolder::showPlatform(const fs::path& platform, const report::Settings& s
 }
 
 void RunFolder::showOwnDevice(const report::Settings& settings) const {
+  devices::chosenBy(settings); // Refuses a bad choice before anything runs.
   showPlatform(installedLibrary("libclarify.so"), settings);
   setVariable("CLARIFY_ANY_DEVICE_TYPE", "1");
 }

@@ -2,6 +2,7 @@
 
 #include "compiler/module.hpp"
 
+#include "compiler/dialect.hpp"
 #include <memory>
 #include <optional>
 #include <span>
@@ -23,6 +24,7 @@ struct CompileRequest {
   std::vector<SourceFile> headers; ///< The embedded headers of `clCompileProgram`.
   bool link = true;                ///< Make an executable, as `clBuildProgram` does, rather than an object.
   bool sealed = false;             ///< No file on disk can be read.
+  Dialect dialect{};
 };
 
 struct BuildResult {

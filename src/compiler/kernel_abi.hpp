@@ -69,6 +69,8 @@ struct GangState {
   std::uint64_t missingLanes; ///< Those that are not at the barrier, or disagree with the gang's first.
 };
 
+struct InspectionFrame;
+
 struct WorkerFrame {
   /// The most that one access reads from `zeros` or writes to `trash`.
   static constexpr std::size_t widestAccessBytes = 128;
@@ -78,6 +80,7 @@ struct WorkerFrame {
   std::uint64_t* failureCounts; ///< By site.
   FailureRecord* failures;      ///< By site + 1. The first takes what is not kept.
   ConcurrencyFrame* concurrency;
+  InspectionFrame* inspection;
 
   /// Called when every gang of a tile has stopped. True if any has more to run.
   bool (*afterRegion)(WorkerFrame*, const GangState* gangs, std::uint64_t tile);

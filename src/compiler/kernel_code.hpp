@@ -6,10 +6,13 @@
 #include "compiler/range_program.hpp"
 #include "compiler/specialization.hpp"
 
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace clarify::compiler {
+
+struct InspectionPlan;
 
 struct SourcePlace {
   std::string file;
@@ -129,6 +132,7 @@ struct KernelCode {
   std::vector<Site> sites;
   std::vector<MemoryObject> objects{MemoryObject{}};
   ConcurrencyPlan concurrency;
+  std::shared_ptr<InspectionPlan> inspection; ///< Null unless the launch is inspected. Such code is not cached.
 };
 
 class LoadedKernel {

@@ -16,7 +16,7 @@ enum class Primitive : std::uint8_t {
   /// `void (i32 site, i64 agreement, i64 missingLanes)`: a Barrier, once for the gang.
   GangBarrier,
   SubGroupBarrier, ///< `void ()`
-  Ballot,          ///< `i32 (i1 predicate)`
+  Ballot,          ///< `i64 (i1 predicate)`
   Shuffle,         ///< `i32 (i32 value, i32 source)`
   /// `i1 (i32 site, i64 value, i64 limit, i64 detail)`: whether value < limit, unsigned. Records a failure if not.
   Test,

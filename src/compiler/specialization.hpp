@@ -2,8 +2,11 @@
 
 #include "report/check.hpp"
 
+#include "compiler/device_limits.hpp"
 #include <array>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -51,6 +54,18 @@ struct ParameterFacts {
   bool operator==(const ParameterFacts&) const = default;
 };
 
+/// What the user wants to see of a launch. The passes are in inspect/.
+struct Inspection {
+  bool profiles = false;
+  std::optional<Size3> traced;  ///< A global id.
+  std::optional<Size3> stopped; ///< The same, for the debugger.
+  /// Only for the debugger: where it finds each of Module::sources, by name.
+  std::map<std::string, std::string> sourcePaths;
+
+  bool debugs() const { return !sourcePaths.empty(); }
+  bool operator==(const Inspection&) const = default;
+};
+
 /// What a kernel's code may assume of the launches that it serves.
 struct Specialization {
   /// With ids below this, and objects of fewer bytes, both are computed in 32 bits.
@@ -60,7 +75,9 @@ struct Specialization {
   CheckSet checks;
   bool plain = false;               ///< Width 1 and unoptimised: the oracle.
   GangShape forcedGang{0, 0, 0, 0}; ///< Lanes and rows that overrule the cost model, unless 0.
+  Inspection inspection{};
 
+  std::uint32_t subGroupSize = limits::subGroupSize;
   std::uint32_t dimensions = 1;
   Size3 localSize{}; ///< Smaller than the enqueued one for the last group of a non-uniform range.
   Size3 enqueuedLocalSize{};

@@ -21,7 +21,7 @@ struct Description {
   std::uint32_t platformIndex = 0; ///< Among those that the loader listed.
   /// That of a small kernel in groups of 64, or 0 if it is not known. Some drivers choose it for each kernel or launch.
   std::uint32_t subGroupSize = 0;
-  std::vector<cl_image_format> imageFormats; ///< Those that a kernel can read or write in a 2D image.
+  std::vector<cl_image_format> imageFormats; ///< Those that a kernel can read or write.
   /// Of the macros that compilers are known to predefine, those that this one does when given no options. Empty if it
   /// was not asked.
   std::map<std::string, std::string, std::less<>> macros;
@@ -35,14 +35,16 @@ struct Description {
 
 /// Asks the driver through the handle's own dispatch table, so it needs no loader. The macros, the sub-group size and
 /// the image formats take a context and one small kernel, and are left out if that fails.
-Description describe(cl_device_id device);
+/// The kernel is built with `options`, and also asks for `moreMacros`.
+Description describe(cl_device_id device, const std::string& options = "",
+                     const std::vector<std::string>& moreMacros = {});
 /// Only the answers, which is quick.
 Description describeQueries(cl_device_id device);
+
+inline constexpr std::size_t mostJsonBytes = 1 << 20;
 
 std::string toJson(const Description& description);
 /// Safe on text from a stranger. Throws std::invalid_argument with a sentence for the user.
 Description fromJson(std::string_view text);
-/// What `--like` names: a stored description, or a vendor, which gives only its names. Throws as fromJson does.
-Description load(const std::string& fileOrVendor);
 
 } // namespace clarify::devices

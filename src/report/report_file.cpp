@@ -29,6 +29,8 @@ bool isReplaceable(const fs::path& path) {
   return !fs::exists(status) || fs::is_regular_file(status);
 }
 
+} // namespace
+
 void writeFile(const std::string& path, const std::string& text) {
   std::string draft = isReplaceable(path) ? fmt::format("{}.{}.tmp", path, getpid()) : path;
   std::ofstream file(draft, std::ios::binary);
@@ -41,8 +43,6 @@ void writeFile(const std::string& path, const std::string& text) {
     unlink(draft.c_str());
   failToWrite(path, error);
 }
-
-} // namespace
 
 void requireWritable(const std::string& path) {
   std::error_code ignored;

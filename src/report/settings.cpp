@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <filesystem>
 #include <sstream>
@@ -25,8 +26,8 @@ void setChecks(const std::string& value, Settings& settings) { settings.checks =
 void addKernels(const std::string& value, Settings& settings) { settings.filter.addKernels(value); }
 void addLaunches(const std::string& value, Settings& settings) { settings.filter.addLaunches(value); }
 
-template <std::string Settings::* path> void setPath(const std::string& value, Settings& settings) {
-  settings.*path = value;
+template <std::string Settings::* text> void setText(const std::string& value, Settings& settings) {
+  settings.*text = value;
 }
 
 template <bool Settings::* isOn> void setSwitch(const std::string& value, Settings& settings) {
@@ -56,14 +57,24 @@ void setColor(const std::string& value, Settings& settings) {
   settings.color = value == "auto" ? ColorMode::Auto : value == "always" ? ColorMode::Always : ColorMode::Never;
 }
 
-void setTrace(const std::string& value, Settings& settings) {
+void setPlatformCount(const std::string& value, Settings& settings) {
+  settings.platformCount = parseNumber(value, 1, 8);
+}
+
+void setSubGroupSize(const std::string& value, Settings& settings) {
+  settings.subGroupSize = parseNumber(value, 1, 64);
+  if (!std::has_single_bit(settings.subGroupSize))
+    throw std::invalid_argument(fmt::format("{} is not a power of two", value));
+}
+
+template <std::optional<TracedItem> Settings::* chosen> void setItem(const std::string& value, Settings& settings) {
   std::vector<std::string> parts = splitAt(':', value);
   std::vector<std::string> ids = splitAt(',', parts.back());
   TracedItem item{.kernel = parts.front()};
   if (parts.size() != 2 || item.kernel.empty() || ids.size() > item.globalId.size())
     throw std::invalid_argument(fmt::format("`{}` is not a kernel and a global id, such as blur:3,7", value));
   std::ranges::transform(ids, item.globalId.begin(), [](const std::string& id) { return parseNumber(id); });
-  settings.trace = item;
+  settings.*chosen = item;
 }
 
 using enum OptionGroup;
@@ -79,9 +90,9 @@ constexpr auto options = std::to_array<Option>({
     {Reporting, "--report", "CLARIFY_REPORT", "FILE",
      "Also write the findings to this .json, .sarif or .html file; may be repeated", true, addReport},
     {Reporting, "--suppressions", "CLARIFY_SUPPRESSIONS", "FILE", "Set aside the findings that this file lists", false,
-     setPath<&Settings::suppressionsPath>},
+     setText<&Settings::suppressionsPath>},
     {Reporting, "--gen-suppressions", "CLARIFY_GEN_SUPPRESSIONS", "FILE",
-     "Add a suppression for each error and warning to this file", false, setPath<&Settings::newSuppressionsPath>},
+     "Add a suppression for each error and warning to this file", false, setText<&Settings::newSuppressionsPath>},
     {Reporting, "--warnings-as-errors", "CLARIFY_WARNINGS_AS_ERRORS", nullptr, "Let a warning fail the run too", false,
      setSwitch<&Settings::warningsAsErrors>},
     {Reporting, "--error-exitcode", "CLARIFY_ERROR_EXITCODE", "N", "Exit status when an error is found (default 66)",
@@ -91,11 +102,19 @@ constexpr auto options = std::to_array<Option>({
     {Reporting, "--color", "CLARIFY_COLOR", "WHEN", "auto (the default; respects NO_COLOR), always or never", false,
      setColor},
     {Device, "--like", "CLARIFY_LIKE", "FILE", "Take on the limits of a device that `clarify devices --save` stored",
-     false, setPath<&Settings::likePath>},
+     false, setText<&Settings::likePath>},
+    {Device, "--vendor", "CLARIFY_VENDOR", "NAME", "Take on the platform's name of amd, arm, intel, nvidia or pocl",
+     false, setText<&Settings::vendor>},
+    {Device, "--platforms", "CLARIFY_PLATFORMS", "N",
+     "List the platform N times, for a program that picks one by index", false, setPlatformCount},
+    {Device, "--sub-group-size", "CLARIFY_SUB_GROUP_SIZE", "N", "A power of two from 1 to 64 (default 32)", false,
+     setSubGroupSize},
     {Inspection, "--trace", "CLARIFY_TRACE", "KERNEL:X,Y,Z",
-     "Print the lines that one work-item runs, with their values", false, setTrace},
+     "Print the lines that one work-item runs, with their values", false, setItem<&Settings::trace>},
     {Inspection, "--profile", "CLARIFY_PROFILE", nullptr, "Count operations and memory traffic by kernel and line",
      false, setSwitch<&Settings::profile>},
+    {Debugging, "--item", "CLARIFY_ITEM", "KERNEL:X,Y,Z", "Stop whenever this work-item starts", false,
+     setItem<&Settings::stopItem>},
 });
 
 } // namespace

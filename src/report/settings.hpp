@@ -14,7 +14,7 @@ namespace clarify::report {
 
 enum class ColorMode : std::uint8_t { Auto, Always, Never };
 
-/// The work-item that `--trace` follows.
+/// The work-item that `--trace` or `--item` names.
 struct TracedItem {
   std::string kernel;
   std::array<std::uint64_t, 3> globalId{};
@@ -35,7 +35,11 @@ struct Settings {
   ColorMode color = ColorMode::Auto;
 
   std::string likePath;
+  std::string vendor;
+  unsigned platformCount = 0; ///< 0 if not given, as is the next.
+  unsigned subGroupSize = 0;
   std::optional<TracedItem> trace;
+  std::optional<TracedItem> stopItem;
   bool profile = false;
 
   /// The variables that give another process these settings.
@@ -46,7 +50,7 @@ struct Settings {
 };
 
 /// A subcommand takes all the options of a group, or none.
-enum class OptionGroup : std::uint8_t { Checks, Filters, Halting, Reporting, Device, Inspection };
+enum class OptionGroup : std::uint8_t { Checks, Filters, Halting, Reporting, Device, Inspection, Debugging };
 
 /// An option of the command, which is also an environment variable.
 struct Option {

@@ -267,7 +267,8 @@ std::string formatClosingLine(const Report& report, const Settings& settings, bo
   std::string verdict = describeVerdict(report, settings);
   if (report.verdict() == Verdict::Unchecked)
     return fmt::format("{}{} No OpenCL work reached Clarify: the program never made a context on its platform, "
-                       "which is the only one it is shown.\n",
+                       "which is the only one it is shown. If it looks for a vendor's name, add --vendor nvidia, amd "
+                       "or intel; if it takes a platform by its index, add --platforms 4.\n",
                        text, paint(color, red, verdict));
   std::string_view style = report.verdict() == Verdict::Clean   ? green
                            : report.count(Severity::Error) != 0 ? red

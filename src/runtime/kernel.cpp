@@ -3,6 +3,7 @@
 #include "report/reporter.hpp"
 #include "runtime/image.hpp"
 #include "runtime/saturating.hpp"
+#include "runtime/stand_in.hpp"
 
 namespace clarify::runtime {
 namespace {
@@ -20,13 +21,14 @@ MemoryArgument useSvm(std::shared_ptr<SvmBlock> block, const void* pointer, Boun
 
 Kernel::Kernel(Program& program, std::shared_ptr<const Build> build, unsigned index)
     : ContextObject(ObjectKind::Kernel, program.context()), program_(program), build_(std::move(build)), index_(index),
-      bindings_(info().parameters.size()) {
+      subGroupSize_(standIn().subGroupSize), bindings_(info().parameters.size()) {
   program.attachKernel();
 }
 
 Ref<Kernel> Kernel::clone() const {
   auto copy = makeRef<Kernel>(*program_, build_, index_);
   std::lock_guard lock(mutex_);
+  copy->setSubGroupSize(subGroupSize_);
   copy->bindings_ = bindings_;
   copy->indirectPointers_ = indirectPointers_;
   return copy;

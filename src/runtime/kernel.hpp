@@ -42,6 +42,8 @@ public:
 
   void bind(std::size_t index, Binding binding);
   void setIndirectPointers(std::vector<const void*> pointers);
+  unsigned subGroupSize() const { return subGroupSize_; }
+  void setSubGroupSize(unsigned size) { subGroupSize_ = size; }
   /// Of its variables and the arguments set so far.
   std::uint64_t localBytes() const;
 
@@ -54,6 +56,7 @@ private:
   Ref<Program> program_;
   std::shared_ptr<const Build> build_;
   unsigned index_;
+  std::atomic<unsigned> subGroupSize_;
   /// Setting arguments from two threads is the application's fault, but must not corrupt us.
   mutable std::mutex mutex_;
   std::vector<Binding> bindings_;

@@ -4,6 +4,7 @@
 #include "runtime/float_environment.hpp"
 #include "runtime/program_binary.hpp"
 
+#include "runtime/stand_in.hpp"
 #include <fmt/core.h>
 
 namespace clarify::runtime {
@@ -65,13 +66,18 @@ std::shared_ptr<const Build> Program::lastBuild() const {
 
 std::shared_ptr<const Build> Program::build(const std::string& options) {
   return replaceBuild(options, [&] {
-    return binary_ ? makeExecutable(*binary_) : compileCached({.source = source_, .options = options});
+    return binary_ ? makeExecutable(*binary_)
+                   : compileCached({.source = source_, .options = options, .dialect = standIn().dialect});
   });
 }
 
 std::shared_ptr<const Build> Program::compile(const std::string& options, std::vector<compiler::SourceFile> headers) {
   return replaceBuild(options, [&] {
-    return compileCached({.source = source_, .options = options, .headers = std::move(headers), .link = false});
+    return compileCached({.source = source_,
+                          .options = options,
+                          .headers = std::move(headers),
+                          .link = false,
+                          .dialect = standIn().dialect});
   });
 }
 

@@ -34,9 +34,14 @@ template <class Archive> void serialize(Archive& archive, Module& module) {
   archive(kind, bitcode, kernels, sources, dataBytes, hasParameterInfo);
 }
 
+template <class Archive> void serialize(Archive& archive, Dialect& dialect) {
+  auto& [defaultVersion, lacking, undefined, prelude] = dialect;
+  archive(defaultVersion, lacking, undefined, prelude);
+}
+
 template <class Archive> void serialize(Archive& archive, CompileRequest& request) {
-  auto& [source, options, headers, link, sealed] = request;
-  archive(source, options, headers, link, sealed);
+  auto& [source, options, headers, link, sealed, dialect] = request;
+  archive(source, options, headers, link, sealed, dialect);
 }
 
 template <class Archive> void serialize(Archive& archive, BuildResult& result) {

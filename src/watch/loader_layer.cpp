@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <vector>
 
 namespace clarify::watch {
 namespace {
@@ -15,11 +16,12 @@ constexpr cl_uint tableEntries = sizeof(Table) / sizeof(void*);
 
 /// Beside another platform, a handle that is not ours need not be junk.
 bool isOnlyPlatform(const Table& loader) {
-  cl_platform_id first = nullptr;
   cl_uint count = 0;
-  loader.clGetPlatformIDs(1, &first, &count);
+  loader.clGetPlatformIDs(0, nullptr, &count);
+  std::vector<cl_platform_id> platforms(count);
+  loader.clGetPlatformIDs(count, platforms.data(), nullptr);
   Lock lock;
-  return count == 1 && findHandle(first) != nullptr;
+  return count != 0 && std::ranges::all_of(platforms, [](cl_platform_id each) { return findHandle(each) != nullptr; });
 }
 
 /// The loader keeps the functions that it implements itself.

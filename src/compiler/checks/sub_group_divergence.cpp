@@ -10,13 +10,16 @@ namespace clarify::compiler {
 void requireWholeSubGroup(Kernel& kernel, CallInst& barrier) {
   IRBuilder<> builder(&barrier);
   Type* word = builder.getInt32Ty();
-  const auto ballot = [&](Value* predicate) { return callPrimitive(builder, Primitive::Ballot, word, {predicate}); };
+  const auto ballot = [&](Value* predicate) {
+    return callPrimitive(builder, Primitive::Ballot, builder.getInt64Ty(), {predicate});
+  };
 
   Value* agreeing = ballot(builder.getTrue());
   for (Value* argument : barrier.args()) {
     if (isa<Constant>(argument))
       continue;
-    Value* lane = builder.CreateBinaryIntrinsic(Intrinsic::cttz, agreeing, builder.getFalse());
+    Value* lane =
+        builder.CreateTrunc(builder.CreateBinaryIntrinsic(Intrinsic::cttz, agreeing, builder.getFalse()), word);
     agreeing = builder.CreateAnd(
         agreeing,
         ballot(builder.CreateICmpEQ(argument, callPrimitive(builder, Primitive::Shuffle, word, {argument, lane}))));
@@ -24,13 +27,13 @@ void requireWholeSubGroup(Kernel& kernel, CallInst& barrier) {
 
   // Only the group's last sub-group can be short.
   const std::uint64_t groupItems = kernel.code.tiling.items[0];
-  Value* size = builder.getInt32(limits::subGroupSize);
-  if (const std::uint64_t rest = groupItems % limits::subGroupSize) {
+  Value* size = builder.getInt32(kernel.launch.subGroupSize);
+  if (const std::uint64_t rest = groupItems % kernel.launch.subGroupSize) {
     Value* item = callPrimitive(builder, Primitive::Item, kernel.idType(builder.getContext()), {builder.getInt32(0)});
     size = builder.CreateSelect(builder.CreateICmpULT(item, ConstantInt::get(item->getType(), groupItems - rest)), size,
                                 builder.getInt32(rest));
   }
-  Value* arrived = builder.CreateUnaryIntrinsic(Intrinsic::ctpop, agreeing);
+  Value* arrived = builder.CreateTrunc(builder.CreateUnaryIntrinsic(Intrinsic::ctpop, agreeing), word);
   requireBelow(kernel, {.kind = Site::Kind::SubGroup}, barrier, barrier, builder.CreateSub(size, arrived),
                builder.getTrue(), size);
 }

@@ -114,12 +114,12 @@ llvm::Error applyFlag(StringRef option, CompileOptions& options) {
 
 } // namespace
 
-llvm::Expected<CompileOptions> parseCompileOptions(StringRef text) {
+llvm::Expected<CompileOptions> parseCompileOptions(StringRef text, unsigned defaultVersion) {
   std::vector<std::string> words;
   if (llvm::Error error = splitWords(text).moveInto(words))
     return error;
 
-  CompileOptions options;
+  CompileOptions options{.languageVersion = defaultVersion};
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (isAnotherVendorsWithValue(*word) && word + 1 != words.end()) {
       ++word;

@@ -10,7 +10,7 @@ namespace clarify::compiler {
 
 /// The options of `clBuildProgram` and `clCompileProgram`.
 struct CompileOptions {
-  unsigned languageVersion = 120; ///< As `__OPENCL_C_VERSION__` gives it.
+  unsigned languageVersion; ///< As `__OPENCL_C_VERSION__` gives it.
   bool uniformGroups = false;
   bool parameterInfo = false;
   bool finiteMath = false;
@@ -26,7 +26,7 @@ struct LinkOptions {
 };
 
 /// Options that only tune another vendor's compiler are accepted and ignored.
-llvm::Expected<CompileOptions> parseCompileOptions(llvm::StringRef text);
+llvm::Expected<CompileOptions> parseCompileOptions(llvm::StringRef text, unsigned defaultVersion);
 llvm::Expected<LinkOptions> parseLinkOptions(llvm::StringRef text);
 
 } // namespace clarify::compiler

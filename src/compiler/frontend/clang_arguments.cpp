@@ -4,6 +4,7 @@
 #include "compiler/module.hpp"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace clarify::compiler {
 namespace {
@@ -25,7 +26,7 @@ void addDiagnostics(Arguments& arguments) {
     arguments.push_back(fmt::format("-Wno-error={}", name));
 }
 
-void addLanguage(Arguments& arguments, unsigned version) {
+void addLanguage(Arguments& arguments, unsigned version, const Dialect& dialect) {
   arguments.insert(arguments.end(),
                    {"-x", "cl", fmt::format("-cl-std=CL{}.{}", version / 100, version % 100 / 10),
                     "-finclude-default-header", "-nostdsysteminc", "-nobuiltininc", "-internal-isystem",
@@ -34,12 +35,15 @@ void addLanguage(Arguments& arguments, unsigned version) {
 
   std::string enabled = "-cl-ext=-all";
   for (const language::NamedVersion& extension : language::extensions) {
+    if (llvm::is_contained(dialect.lacking, extension.name))
+      continue;
     enabled += fmt::format(",+{}", extension.name);
     // Clang defines only the macros of extensions that it knows in this version of the language.
     arguments.push_back(fmt::format("-D{}=1", extension.name));
   }
   for (const language::NamedVersion& feature : language::features)
-    enabled += fmt::format(",+{}", feature.name);
+    if (!llvm::is_contained(dialect.lacking, feature.name))
+      enabled += fmt::format(",+{}", feature.name);
   if (version < 120)
     enabled += ",+cl_clang_storage_class_specifiers";
   arguments.insert(arguments.end(), {enabled, "-include", leniencyHeaderPath});
@@ -47,15 +51,19 @@ void addLanguage(Arguments& arguments, unsigned version) {
   if (version == 200)
     arguments.emplace_back("-D__opencl_c_subgroups=1");
   arguments.emplace_back("-D__opencl_subgroup_builtins=1");
+
+  for (const std::string& name : dialect.undefined)
+    arguments.push_back("-U" + name);
+  arguments.insert(arguments.end(), {"-include", dialectHeaderPath});
 }
 
 } // namespace
 
-Arguments clangArguments(const CompileOptions& options) {
+Arguments clangArguments(const CompileOptions& options, const Dialect& dialect) {
   Arguments arguments;
   addCodeShape(arguments);
   addDiagnostics(arguments);
-  addLanguage(arguments, options.languageVersion);
+  addLanguage(arguments, options.languageVersion, dialect);
   if (!options.declareAllBuiltIns)
     arguments.emplace_back("-fdeclare-opencl-builtins");
   if (options.finiteMath)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/dialect.hpp"
 #include "compiler/frontend/build_options.hpp"
 
 namespace clarify::compiler {
@@ -17,8 +18,10 @@ inline constexpr const char* leniencyHeader = R"(
 #pragma OPENCL EXTENSION cl_clang_storage_class_specifiers : enable
 #endif
 )";
+/// A header there that holds Dialect::prelude.
+inline constexpr const char* dialectHeaderPath = "/<built-in>/dialect.h";
 
 /// The `-cc1` command line that compiles `mainSourceName`.
-std::vector<std::string> clangArguments(const CompileOptions& options);
+std::vector<std::string> clangArguments(const CompileOptions& options, const Dialect& dialect);
 
 } // namespace clarify::compiler

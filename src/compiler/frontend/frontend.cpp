@@ -162,7 +162,7 @@ BuildResult buildSheltered(llvm::function_ref<void(BuildResult&)> build) {
 } // namespace
 
 BuildResult compileSource(const CompileRequest& request) {
-  llvm::Expected<CompileOptions> options = parseCompileOptions(request.options);
+  llvm::Expected<CompileOptions> options = parseCompileOptions(request.options, request.dialect.defaultVersion);
   if (!options)
     return invalidOptions(options.takeError());
   return buildSheltered([&](BuildResult& result) { compile(request, *options, result); });

@@ -55,6 +55,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> overlayRequest(const CompileRequ
   memory->addFile(llvm::Twine(builtInHeaderDirectory) + "/opencl-c.h", 0,
                   llvm::MemoryBuffer::getMemBuffer(embeddedFullHeader()));
   memory->addFile(leniencyHeaderPath, 0, llvm::MemoryBuffer::getMemBuffer(leniencyHeader));
+  memory->addFile(dialectHeaderPath, 0, llvm::MemoryBuffer::getMemBuffer(request.dialect.prelude));
   memory->addFile(mainSourceName, 0, llvm::MemoryBuffer::getMemBufferCopy(normalizeSource(request.source)));
   for (const SourceFile& header : request.headers)
     if (!header.name.empty())
@@ -193,8 +194,9 @@ private:
   UserFunctions functions_;
 };
 
-std::shared_ptr<clang::CompilerInvocation> makeInvocation(const CompileOptions& options, llvm::raw_ostream& log) {
-  const std::vector<std::string> arguments = clangArguments(options);
+std::shared_ptr<clang::CompilerInvocation> makeInvocation(const CompileOptions& options, const Dialect& dialect,
+                                                          llvm::raw_ostream& log) {
+  const std::vector<std::string> arguments = clangArguments(options, dialect);
   std::vector<const char*> pointers;
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments)
@@ -212,7 +214,7 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(const CompileOptions& 
 Translation translate(const CompileRequest& request, const CompileOptions& options, llvm::LLVMContext& context,
                       llvm::raw_ostream& log) {
   Translation result;
-  auto invocation = makeInvocation(options, log);
+  auto invocation = makeInvocation(options, request.dialect, log);
   if (!invocation)
     return result;
 

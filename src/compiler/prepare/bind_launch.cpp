@@ -167,6 +167,8 @@ void bindGroupFunctions(Kernel& kernel) {
   replaceCalls(kernel, "meet", [&](IRBuilder<>& builder, CallInst& call) {
     return kernel.checks(Check::BarrierDivergence) ? barrier(builder, call) : nullptr;
   });
+  replaceCalls(kernel, "sub_group_size",
+               [&](IRBuilder<>& builder, CallInst&) { return builder.getInt32(kernel.launch.subGroupSize); });
   replaceCalls(kernel, "sub_group_barrier", [&](IRBuilder<>& builder, CallInst& call) {
     if (kernel.checks(Check::BarrierDivergence))
       requireWholeSubGroup(kernel, call);
@@ -183,7 +185,7 @@ void bindGroupFunctions(Kernel& kernel) {
   replaceCalls(kernel, "group_scratch", [&](IRBuilder<>& builder, CallInst& call) {
     if (!scratch) {
       const Size3& size = kernel.launch.enqueuedLocalSize;
-      Type* type = ArrayType::get(builder.getInt64Ty(), size[0] * size[1] * size[2] + limits::subGroupSize);
+      Type* type = ArrayType::get(builder.getInt64Ty(), size[0] * size[1] * size[2] + 1);
       scratch = new GlobalVariable(*call.getModule(), type, false, GlobalValue::InternalLinkage, UndefValue::get(type),
                                    "group_scratch", nullptr, GlobalValue::NotThreadLocal, localSpace);
       scratch->addAttribute(trustedAttribute);

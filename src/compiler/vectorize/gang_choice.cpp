@@ -194,8 +194,8 @@ void chooseRows(const Kernel& kernel, const Size3& items, const Estimate& estima
 
 GangShape subGroupGang(const Kernel& kernel) {
   const unsigned forced = kernel.launch.forcedGang.lanes;
-  const unsigned lanes = forced > 1 ? forced : kernel.target.lanes();
-  return {.lanes = lanes, .rows = static_cast<unsigned>(limits::subGroupSize / lanes)};
+  const unsigned lanes = std::min(forced > 1 ? forced : kernel.target.lanes(), kernel.launch.subGroupSize);
+  return {.lanes = lanes, .rows = kernel.launch.subGroupSize / lanes};
 }
 
 GangChoice chooseGang(const Kernel& kernel) {

@@ -54,6 +54,9 @@ void lowerForOneLane(Kernel& kernel) {
     case Primitive::Item: replaceAndErase(call, kernel.input(Input::FirstItem, constantOperand(*call, 0))); break;
     case Primitive::Test: replaceAndErase(call, lowerTest(*call)); break;
     case Primitive::Guard: call->eraseFromParent(); break;
+    case Primitive::Ballot: replaceAndErase(call, builder.CreateZExt(call->getArgOperand(0), call->getType())); break;
+    case Primitive::Shuffle: replaceAndErase(call, call->getArgOperand(0)); break;
+    case Primitive::SubGroupBarrier: call->eraseFromParent(); break;
     case Primitive::Barrier:
       callPrimitive(builder, Primitive::GangBarrier, builder.getVoidTy(),
                     {call->getArgOperand(0), call->getArgOperand(1), builder.getInt64(0)});

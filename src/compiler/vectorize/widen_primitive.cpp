@@ -118,7 +118,8 @@ void widenShuffle(GangBuilder& gang, CallInst& shuffle) {
   Value* value = shuffle.getArgOperand(0);
   Value* source = shuffle.getArgOperand(1);
   if (gang.shapes.of(source).isUniform()) {
-    Value* lane = gang.CreateZExt(gang.CreateAnd(gang.base(source, 0), limits::subGroupSize - 1), gang.getInt64Ty());
+    Value* lane =
+        gang.CreateZExt(gang.CreateAnd(gang.base(source, 0), gang.kernel.launch.subGroupSize - 1), gang.getInt64Ty());
     return gang.define(&shuffle, {.bases = {gang.CreateFreeze(gang.inLane(value, lane))}});
   }
   Values rows;
@@ -126,7 +127,7 @@ void widenShuffle(GangBuilder& gang, CallInst& shuffle) {
     rows.push_back(gang.CreateFreeze(gang.vector(value, row)));
   Value* buffer = gang.spill(rows, 0);
   for (unsigned row = 0; row < gang.rows; ++row) {
-    Value* lanes = gang.CreateAnd(gang.CreateFreeze(gang.vector(source, row)), limits::subGroupSize - 1);
+    Value* lanes = gang.CreateAnd(gang.CreateFreeze(gang.vector(source, row)), gang.kernel.launch.subGroupSize - 1);
     rows[row] =
         gang.CreateMaskedGather(rows[row]->getType(), gang.CreateGEP(value->getType(), buffer, lanes), Align(4));
   }
@@ -163,7 +164,7 @@ void widenPrimitive(GangBuilder& gang, CallInst& call, const Mask& mask) {
   case Primitive::Barrier: return widenBarrier(gang, call, mask);
   case Primitive::Shuffle: return widenShuffle(gang, call);
   case Primitive::Ballot: {
-    Value* bits = gang.CreateTrunc(gang.bits(gang.where(mask, call.getArgOperand(0))), call.getType());
+    Value* bits = gang.bits(gang.where(mask, call.getArgOperand(0)));
     return gang.define(&call, {.bases = {gang.CreateFreeze(bits)}});
   }
   // The lanes of a sub-group are in step already, and each access applies its own guard.

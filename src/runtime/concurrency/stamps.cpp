@@ -69,7 +69,7 @@ Scope Stamps::unitDistance(std::uint64_t a, std::uint64_t b) const {
   if (unitStart(a) != unitStart(b))
     return Scope::Device;
   const std::uint64_t differences = itemInUnit(a ^ b);
-  return differences == 0 ? Scope::WorkItem : differences < limits::subGroupSize ? Scope::SubGroup : Scope::WorkGroup;
+  return differences == 0 ? Scope::WorkItem : differences < range_.subGroupSize ? Scope::SubGroup : Scope::WorkGroup;
 }
 
 Scope Stamps::distance(std::uint64_t a, std::uint64_t b) const {
@@ -78,7 +78,7 @@ Scope Stamps::distance(std::uint64_t a, std::uint64_t b) const {
   const WorkItem first = workItem(a);
   const WorkItem second = workItem(b);
   const auto subGroup = [&](const Size3& id) {
-    return ((id[2] * range_.local[1] + id[1]) * range_.local[0] + id[0]) / limits::subGroupSize;
+    return ((id[2] * range_.local[1] + id[1]) * range_.local[0] + id[0]) / range_.subGroupSize;
   };
   if (first.group != second.group)
     return Scope::Device;

@@ -5,6 +5,8 @@
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
 
+#include <cereal/types/map.hpp>
+#include <cereal/types/optional.hpp>
 #include <sstream>
 
 // Structured bindings name the members, so that a new one that is left out here does not compile.
@@ -20,11 +22,16 @@ template <class Archive> void serialize(Archive& archive, ParameterFacts& facts)
   archive(aliasClass, value, known, contents, readOnly, writeOnly, hasMarks, localBytesPerItem);
 }
 
+template <class Archive> void serialize(Archive& archive, Inspection& inspection) {
+  auto& [profiles, traced, stopped, sourcePaths] = inspection;
+  archive(profiles, traced, stopped, sourcePaths);
+}
+
 template <class Archive> void save(Archive& archive, const Specialization& facts) {
-  const auto& [kernel, checks, plain, gang, dimensions, local, enqueued, global, uniformGroups, zeroOffset,
-               withinRanges, smallIds, smallMemory, refutedClaims, parameters] = facts;
-  archive(kernel, checks.bits(), plain, gang, dimensions, local, enqueued, global, uniformGroups, zeroOffset,
-          withinRanges, smallIds, smallMemory, refutedClaims, parameters);
+  const auto& [kernel, checks, plain, gang, inspection, subGroupSize, dimensions, local, enqueued, global,
+               uniformGroups, zeroOffset, withinRanges, smallIds, smallMemory, refutedClaims, parameters] = facts;
+  archive(kernel, checks.bits(), plain, gang, inspection, subGroupSize, dimensions, local, enqueued, global,
+          uniformGroups, zeroOffset, withinRanges, smallIds, smallMemory, refutedClaims, parameters);
 }
 
 template <class Archive> void serialize(Archive& archive, SourcePlace& place) {
@@ -117,7 +124,7 @@ template <class Archive> void serialize(Archive& archive, ConcurrencyPlan& plan)
 
 template <class Archive> void serialize(Archive& archive, KernelCode& code) {
   auto& [error, object, tiling, dependsOnLocalSize, draftSeconds, localBytes, privateBytes, ranges, origins,
-         unfollowedBuffers, sites, objects, concurrency] = code;
+         unfollowedBuffers, sites, objects, concurrency, inspection] = code;
   archive(error, object, tiling, dependsOnLocalSize, draftSeconds, localBytes, privateBytes, ranges, origins,
           unfollowedBuffers, sites, objects, concurrency);
 }

@@ -74,7 +74,7 @@ std::shared_ptr<const KernelVariant> KernelVariants::create(Specialization facts
     variant->loaded = openCompiler().load(variant->code, error);
   if (!variant->loaded)
     throw std::runtime_error(error);
-  if (!cached)
+  if (!cached && !variant->code.inspection)
     storeInCache(keyOf(variant->facts), archive(variant->code));
   variant->code.object = std::string();
   const std::uint32_t index = variant->facts.kernelIndex;

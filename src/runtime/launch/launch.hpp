@@ -4,6 +4,7 @@
 #include "compiler/module.hpp"
 #include "report/finding.hpp"
 
+#include "compiler/device_limits.hpp"
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -49,6 +50,7 @@ struct NdRange {
   Size3 offset{0, 0, 0};
   Size3 global{1, 1, 1};
   Size3 local{1, 1, 1};
+  unsigned subGroupSize = limits::subGroupSize;
 };
 
 /// The local size for a launch that gives none. It divides `global`.

@@ -140,6 +140,7 @@ void specialize(const Launch& launch, const RangePart& part, Specialization& fac
   facts.plain = launch.plain || (plain && std::string_view(plain) == "1");
   facts.forcedGang = gang;
   facts.refutedClaims = 0;
+  facts.subGroupSize = range.subGroupSize;
   facts.dimensions = range.dimensions;
   facts.localSize = part.localSize;
   facts.enqueuedLocalSize = range.local;
