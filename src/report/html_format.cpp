@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
 namespace clarify::report {
@@ -32,7 +34,7 @@ header p { margin: .2rem 0; color: var(--dim) } a { color: inherit } b { color: 
 article { margin: 1.2rem 0; padding: .8rem 1rem; border: 1px solid var(--rule); border-left: 4px solid var(--accent);
   border-radius: 6px }
 article p { margin: .4rem 0 } summary { margin-top: .5rem; cursor: pointer } small, figcaption { color: var(--dim) }
-code, pre, td { font: 13px/1.5 ui-monospace, monospace }
+code, pre, td { font: .9em/1.5 ui-monospace, monospace }
 pre { margin: .3rem 0; padding: .4rem 0; background: var(--code); border-radius: 4px; overflow-x: auto }
 pre > span { display: block; width: max-content; min-width: 100% }
 pre > span::before { content: attr(data-line); display: inline-block; width: 5ch; margin-right: 2ch; text-align: right;
@@ -70,6 +72,12 @@ std::string paragraph(std::string_view lead, std::string_view text) {
   return text.empty() ? "" : fmt::format("<p>{}{}</p>\n", lead, prose(text));
 }
 
+std::string folded(std::string_view heading, const std::string& html, bool isOpen) {
+  return html.empty()
+             ? ""
+             : fmt::format("<details{}><summary>{}</summary>\n{}</details>\n", isOpen ? " open" : "", heading, html);
+}
+
 std::vector<std::string> linesOf(std::string text) {
   std::erase(text, '\r');
   std::vector<std::string> lines = splitAt('\n', text);
@@ -78,39 +86,71 @@ std::vector<std::string> linesOf(std::string text) {
   return lines;
 }
 
-/// The lines are numbered from `first` on, unless that is 0.
-std::string codeLines(const std::vector<std::string>& lines, std::size_t first) {
-  std::string html;
-  for (const std::string& line : lines)
-    html += fmt::format("<span data-line=\"{}\">{}</span>", first != 0 ? std::to_string(first++) : "", escaped(line));
-  return html;
+std::string codeLine(std::string_view attributes, std::string_view html) {
+  return fmt::format("<span{}>{}</span>", attributes, html);
 }
 
-std::string listing(const Location& location) {
+std::string markedCode(const Location& location) {
   auto [line, span] = shownLine(location);
-  if (line.empty())
-    return paragraph("", location.label);
-  Source source = location.source ? *location.source : Source{};
-  std::size_t number = inUsersFile(location).line;
-  std::vector<std::string> before = linesOf(source.before);
-  std::string html = "<pre>" + codeLines(before, number > before.size() ? number - before.size() : 0);
-  html += fmt::format(R"(<span class="at" data-line="{}">{}<mark>{}</mark>{}</span>)", number,
-                      escaped(line.substr(0, span.begin)), escaped(line.substr(span.begin, span.end - span.begin)),
-                      escaped(line.substr(span.end)));
-  if (!location.label.empty())
-    html +=
-        fmt::format(R"(<span class="at">{}<b>^ {}</b></span>)",
-                    std::string(countCharacters(printable(line.substr(0, span.begin))), ' '), escaped(location.label));
-  return html + codeLines(linesOf(source.after), number + 1) + "</pre>\n";
+  return fmt::format("{}<mark>{}</mark>{}", escaped(line.substr(0, span.begin)),
+                     escaped(line.substr(span.begin, span.end - span.begin)), escaped(line.substr(span.end)));
 }
 
-/// The places that are part of the fault are open; launches and callers unfold.
-std::string place(const Location& location, bool isFirst) {
-  bool isOpen = isFirst || !location.label.empty() || (location.role != launchRole && location.role != callerRole);
-  return fmt::format("<details{}><summary><code>{}</code> <small>{}{}</small></summary>\n{}</details>\n",
-                     isOpen ? " open" : "", escaped(describePlace(inUsersFile(location))), escaped(location.role),
-                     location.line == 0 || location.function.empty() ? "" : ", in " + escaped(location.function),
-                     listing(location));
+std::string pointer(const Location& location) {
+  auto [line, span] = shownLine(location);
+  return fmt::format("{}<b>^ {}</b>", std::string(countCharacters(printable(line.substr(0, span.begin))), ' '),
+                     escaped(location.label.empty() ? location.role : location.label));
+}
+
+/// The source around places of one file. Its lines have the numbers that messages use, which are not the origin's.
+std::string listing(const std::vector<Location>& places) {
+  std::map<std::int64_t, std::string> lines;
+  std::map<std::int64_t, std::string> pointers;
+  for (const Location& place : places) {
+    Source source = place.source ? *place.source : Source{};
+    std::int64_t number = place.line - std::ranges::count(source.before, '\n');
+    for (const std::string& line : linesOf(source.before + '\n' + source.after))
+      lines.emplace(number++, escaped(line));
+    if (pointers[place.line].empty())
+      lines[place.line] = markedCode(place);
+    pointers[place.line] += codeLine(R"( class="at")", pointer(place));
+  }
+  std::string html;
+  for (const auto& [number, code] : lines) {
+    if (!html.empty() && !lines.contains(number - 1))
+      html += codeLine(R"( data-line="...")", "");
+    const std::string& below = pointers[number];
+    html += codeLine(fmt::format(R"( data-line="{}"{})", number, below.empty() ? "" : R"( class="at")"), code) + below;
+  }
+  return "<pre>" + html + "</pre>\n";
+}
+
+/// The places that are part of the fault are open, and share a listing for each file. Launches and callers unfold.
+std::string places(const std::vector<Location>& locations) {
+  auto isAside = [&](const Location& place) {
+    return &place != &locations.front() && place.label.empty() &&
+           (place.role == launchRole || place.role == callerRole);
+  };
+  std::string html;
+  std::set<const Location*> shown;
+  for (const Location& first : locations) {
+    if (shown.contains(&first))
+      continue;
+    std::vector<Location> group;
+    std::string heading;
+    for (const Location& place : locations) {
+      bool joins =
+          place.file == first.file && !place.text.empty() && !first.text.empty() && !isAside(place) && !isAside(first);
+      if ((&place != &first && !joins) || !shown.insert(&place).second)
+        continue;
+      group.push_back(place);
+      heading += fmt::format("<code>{}</code> <small>{}</small><br>", escaped(describePlace(inUsersFile(place))),
+                             escaped(place.role));
+    }
+    html += first.text.empty() ? fmt::format("<p>{}{}</p>\n", heading, prose(first.label))
+                               : folded(heading, listing(group), !isAside(first));
+  }
+  return html;
 }
 
 std::string picture(const DifferenceMap& map) {
@@ -151,19 +191,15 @@ std::string article(const Finding& finding, std::size_t number, std::string_view
   if (!finding.kernel.empty())
     html += fmt::format("<p>Kernel <code>{}</code></p>\n", escaped(finding.kernel));
   html += paragraph("", describeOccurrences(finding)) + paragraph("Driver: ", finding.driver);
-  if (std::size_t end = finding.message.find('\n'); end != std::string::npos)
-    html += "<pre>" + codeLines(linesOf(finding.message.substr(end + 1)), 0) + "</pre>\n";
+  if (std::size_t end = finding.message.find('\n'); end != std::string::npos) {
+    html += "<pre>";
+    for (const std::string& line : linesOf(finding.message.substr(end + 1)))
+      html += codeLine("", escaped(line));
+    html += "</pre>\n";
+  }
   for (const Difference& difference : finding.differences)
     html += comparison(difference);
-  for (const Location& location : finding.locations)
-    html += place(location, &location == &finding.locations.front());
-  return html + paragraph("<strong>Help:</strong> ", finding.advice) + "</article>\n";
-}
-
-std::string folded(std::string_view heading, const std::string& html, bool isOpen) {
-  return html.empty()
-             ? ""
-             : fmt::format("<details{}><summary>{}</summary>\n{}</details>\n", isOpen ? " open" : "", heading, html);
+  return html + places(finding.locations) + paragraph("<strong>Help:</strong> ", finding.advice) + "</article>\n";
 }
 
 } // namespace
@@ -172,9 +208,11 @@ std::string formatHtml(const Report& report, const Settings& settings) {
   std::string_view tone = report.verdict() == Verdict::Clean                                             ? "clean"
                           : report.count(Severity::Error) != 0 || report.verdict() == Verdict::Unchecked ? "error"
                                                                                                          : "warning";
+  Settings withNotes = settings;
+  withNotes.showNotes = true;
   std::string html = fmt::format("{}<header class=\"{}\"><p>Clarify {}</p><h1>{}</h1><p>{}</p></header>\n<main>\n",
                                  head, tone, CLARIFY_VERSION, escaped(describeVerdict(report, settings)),
-                                 escaped(describeCounts(report, settings)));
+                                 escaped(describeCounts(report, withNotes)));
   for (const std::string& remark : closingRemarks(report))
     html += paragraph("", remark);
 

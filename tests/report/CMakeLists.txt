@@ -1,1 +1,1 @@
-clarify_add_gtest(report_tests SOURCES report_test.cpp LIBRARIES clarify_report rapidcheck)
+clarify_add_gtest(report_tests SOURCES report_test.cpp stored_formats_test.cpp LIBRARIES clarify_report rapidcheck)
