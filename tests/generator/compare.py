@@ -3,7 +3,7 @@
 
 A variant is `auto` (the cost model's shape) or LANESxROWS, then any of `+checks` and `@CPU`: `8x2+checks@x86-64-v2`.
 `NAME=COMMAND-PREFIX` is a variant that runs on another platform. A finding on a generated kernel is a failure too,
-except with --overruns, where every variant must give the plain path's findings.
+except with --faults, where every variant must give the plain path's findings.
 """
 
 import argparse
@@ -14,14 +14,17 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 BUILD = Path(os.environ.get("CLARIFY_TEST_BUILD", Path(__file__).resolve().parents[2] / "build"))
 GENERATOR = str(BUILD / "tests/bin/generate-kernels")
 CLARIFY = str(BUILD / "bin/clarify")
 DEFAULT_VARIANTS = ["1x1", "4x1", "8x2", "16x4", "auto", "auto+checks"]
+DIVERGENCE = "barrier-divergence"
 SEEDS_PER_PROCESS = 50
 
 
@@ -32,7 +35,8 @@ class Variant:
     prefix: tuple[str, ...] = ()  # for another platform
 
     def checked(self) -> "Variant":
-        return replace(self, settings=tuple(setting for setting in self.settings if setting != "CLARIFY_CHECKS=none"))
+        others = [setting for setting in self.settings if setting != "CLARIFY_CHECKS=none"]
+        return replace(self, settings=(*others, "CLARIFY_CHECKS=all,+non-finite"))
 
     def plain_path(self) -> "Variant":
         """Inexact maths may differ between CPUs, so the reference is for the same one."""
@@ -47,13 +51,13 @@ class Variant:
 class Recipe:
     size: int
     dialect: str
-    overruns: bool
+    faults: bool
     omitted: tuple[int, ...] = ()
 
     def options(self) -> list[str]:
         omit = ["--omit", ",".join(map(str, self.omitted))] if self.omitted else []
-        overruns = ["--overruns"] if self.overruns else []
-        return ["--size", str(self.size), "--dialect", self.dialect, *overruns, *omit]
+        faults = ["--faults"] if self.faults else []
+        return ["--size", str(self.size), "--dialect", self.dialect, *faults, *omit]
 
     def source(self, seed: int) -> str:
         return subprocess.check_output([GENERATOR, "print", str(seed), *self.options()], text=True)
@@ -64,7 +68,7 @@ class Outcome:
     outputs: str = ""
     problem: str = ""  # why there are no outputs, or the check that fired
     detail: str = ""
-    overruns: frozenset[str] = frozenset()
+    findings: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -72,6 +76,14 @@ class Failure:
     seed: int
     variant: Variant
     symptom: str
+
+
+def summary(finding: dict[str, Any]) -> str:
+    """Which barrier a parted group is first seen at depends on the order in which its work-items run."""
+    if finding["check"] == DIVERGENCE:
+        return DIVERGENCE
+    place = finding["locations"][0]
+    return f"{finding['check']} {finding['count']} times at {place['line']}:{place['column']}"
 
 
 def run_process(variant: Variant, recipe: Recipe, seeds: list[int], action: str) -> dict[int, Outcome]:
@@ -90,9 +102,8 @@ def run_process(variant: Variant, recipe: Recipe, seeds: list[int], action: str)
     for finding in findings:
         named = re.fullmatch(r"seed(\d+)", finding.get("kernel", ""))
         outcome = outcomes[int(named[1]) if named else max(outcomes)]
-        if recipe.overruns and finding["check"] == "out-of-bounds":
-            place = finding["locations"][0]
-            outcome.overruns |= {f"{finding['count']} at {place['line']}:{place['column']}"}
+        if recipe.faults and named:
+            outcome.findings |= {summary(finding)}
         elif not outcome.problem and (named or finding["severity"] != "note"):
             outcome.problem, outcome.detail = f"reported {finding['check']}", json.dumps(finding, indent=1)
     return outcomes
@@ -106,8 +117,10 @@ def run(variant: Variant, recipe: Recipe, seeds: list[int], action: str = "diges
 
 
 def symptom(expected: Outcome, actual: Outcome) -> str:
-    if not actual.problem and actual.overruns != expected.overruns:
-        return "reported other overruns"
+    if DIVERGENCE in expected.findings & actual.findings:
+        return actual.problem
+    if not actual.problem and actual.findings != expected.findings:
+        return "reported other findings"
     return actual.problem or ("" if actual.outputs == expected.outputs else "gave other outputs")
 
 
@@ -127,10 +140,11 @@ class Comparison:
     recipe: Recipe
     variants: list[Variant]
     fixed_reference: Variant | None = None
+    checks_seen: list[str] = field(default_factory=list)  # each once for each kernel in which it fired
 
     def reference(self, variant: Variant) -> Variant:
         plain = variant.plain_path()
-        return self.fixed_reference or (plain.checked() if self.recipe.overruns else plain)
+        return self.fixed_reference or (plain.checked() if self.recipe.faults else plain)
 
     def failures(self, seeds: list[int]) -> list[Failure]:
         """At most one for each seed."""
@@ -140,6 +154,8 @@ class Comparison:
             reference = self.reference(variant)
             if reference not in expected:
                 expected[reference] = run(reference, self.recipe, seeds)
+                self.checks_seen += [check for outcome in expected[reference].values()
+                                     for check in {finding.split()[0] for finding in outcome.findings}]
             for seed, outcome in expected[reference].items():
                 if outcome.problem:
                     found.setdefault(seed, Failure(seed, reference, outcome.problem))
@@ -178,8 +194,8 @@ class Comparison:
         launcher = failure.variant.prefix or ("env", *failure.variant.settings, CLARIFY)
         command = shlex.join([*launcher, GENERATOR, "dump", str(failure.seed), *recipe.options()])
         evidence = actual.detail or first_differences(expected.outputs, actual.outputs)
-        if actual.overruns != expected.overruns:
-            evidence += f"\noverruns are {sorted(actual.overruns)}, not {sorted(expected.overruns)}"
+        if actual.findings != expected.findings:
+            evidence += f"\nfindings are {sorted(actual.findings)}, not {sorted(expected.findings)}"
         return f"{command}\n{evidence}\n{recipe.source(failure.seed)}"
 
 
@@ -208,7 +224,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--size", type=int, default=10, help="the most statements in a kernel (default: 10)")
     add("--dialect", choices=["1.2", "3.0", "clarify"], default="clarify",
         help="`clarify`, the default, has results that other platforms need not share")
-    add("--overruns", action="store_true", help="cut buffers short, and run every variant with checks")
+    add("--faults", action="store_true", help="plant faults, and run every variant with checks")
     add("--reference", type=parse_variant, metavar="VARIANT", help="in place of the plain path")
     add("--show", type=int, default=3, metavar="N", help="print the N shortest failing kernels (default: 3)")
     add("--reduce", action="store_true", help="shrink those kernels first")
@@ -218,8 +234,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     args = parse_arguments()
-    variants = [variant.checked() if args.overruns else variant for variant in args.variants]
-    comparison = Comparison(Recipe(args.size, args.dialect, args.overruns), variants, args.reference)
+    variants = [variant.checked() if args.faults else variant for variant in args.variants]
+    comparison = Comparison(Recipe(args.size, args.dialect, args.faults), variants, args.reference)
     seeds = list(args.seeds)
     batches = [seeds[start:start + SEEDS_PER_PROCESS] for start in range(0, len(seeds), SEEDS_PER_PROCESS)]
     failures = []
@@ -232,6 +248,8 @@ def main() -> int:
         recipe = comparison.reduce(failure) if args.reduce else comparison.recipe
         print(f"\nseed {failure.seed}: {failure.variant.name} {failure.symptom}", flush=True)
         print(comparison.explain(failure, recipe), flush=True)
+    for check, count in sorted(Counter(comparison.checks_seen).items()):
+        print(f"{check} fired in {count} kernels")
     print(f"{len(args.seeds) - len(failures)} of {len(args.seeds)} kernels agree in {len(args.variants)} variants")
     return 1 if failures or not args.seeds else 0
 

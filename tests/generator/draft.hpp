@@ -32,6 +32,24 @@ struct OwnedBuffer {
   int slots = 1;
 };
 
+/// The one kind of fault that a kernel may have. Those from Misaligned on need a buffer, and from Divergence barriers.
+enum class Fault : std::uint8_t {
+  None,
+  Overrun,
+  Subscript,
+  Arithmetic,
+  NonFinite,
+  Unset,
+  Printf,
+  Misaligned,
+  AccessMode,
+  Aliasing,
+  Race,
+  Divergence,
+  EarlyRead,
+  Last = EarlyRead
+};
+
 /// What belongs to the whole kernel while it is being written.
 struct Draft {
   explicit Draft(const Recipe& recipe) : recipe(recipe), random(recipe.seed * 0xd1342543de82ef95) {}
@@ -49,6 +67,8 @@ struct Draft {
   bool usesVectors = false;
   bool usesAggregates = false;
   bool usesGoto = false;
+  Fault fault = Fault::None;
+  bool hasFault = false;
 
   std::deque<Argument> arguments;    ///< Those without bytes get random ones at the end.
   std::vector<Argument> localArrays; ///< Declared in the kernel's body.

@@ -14,6 +14,8 @@ void chooseFeatures(Draft& draft) {
   draft.usesOpenCl3 = random.percent(20) && draft.recipe.dialect != Dialect::OpenCl12;
   draft.usesBarriers = random.percent(30);
   draft.usesGroups = draft.usesBarriers || random.percent(20);
+  if (draft.recipe.plantsFaults)
+    chooseFault(draft);
   draft.usesVectors = random.percent(30);
   draft.usesAggregates = random.percent(35);
   draft.usesGoto = random.percent(35);
@@ -49,6 +51,8 @@ Text writeStatements(Scope& scope) {
   Draft& draft = scope.draft;
   std::size_t parameters = scope.variables.size();
   Text text = "uint h = 1;\n" + declareVariables(scope);
+  if (allowsFault(scope) && scope.random.percent(20))
+    text += draft.part("", [&] { return plantFault(scope); });
   Text exit = format("{}return;", saveHash);
   if (draft.usesBarriers) {
     scope.jumps = {{exit, Spread::Group}};
@@ -81,6 +85,7 @@ Text parameter(const Argument& argument) {
   case Kind::Value: return format("{} {}", argument.type, argument.name);
   case Kind::Input: return format("global const {}* {}", argument.type, argument.name);
   case Kind::Local: return format("local {}* {}", argument.type, argument.name);
+  case Kind::Scratch: return format("global {}* restrict {}", argument.type, argument.name);
   default: return format("global {}* {}", argument.type, argument.name);
   }
 }
@@ -142,13 +147,14 @@ GeneratedKernel generateKernel(const Recipe& recipe) {
   Draft draft(recipe);
   chooseFeatures(draft);
   draft.arguments.push_back({Kind::Output, "result", uintType, draft.geometry.items()});
+  declarePlantedMemory(draft);
   Scope scope{draft};
   const Argument& scalar = draft.addArgument(Kind::Value, "u", draft.randomType(), 1);
   scope.variables.push_back({scalar.name, {{"", scalar.type}}, Spread::Launch, false});
   Text ids = declareIds(scope);
   scope.idCount = scope.indexes.size();
   Text body = writeBody(scope);
-  if (recipe.plantsOverruns)
+  if (draft.fault == Fault::Overrun)
     plantOverruns(draft);
 
   for (Argument& argument : draft.arguments)

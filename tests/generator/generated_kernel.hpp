@@ -19,15 +19,17 @@ struct Recipe {
   std::uint64_t seed = 0;
   int size = 10; ///< The most statements, roughly.
   Dialect dialect = Dialect::Clarify;
-  /// Cuts buffers short. Where refused loads give zero and refused stores are dropped, the results are still fixed.
-  bool plantsOverruns = false;
+  /// Cuts buffers short or adds a faulty statement, as the seed says. With Clarify's checks the results are still
+  /// fixed.
+  bool plantsFaults = false;
   /// Statements to leave out and expressions to replace with constants, by number. The rest of the kernel does not
   /// change. The result is still well defined, unless it lacks a declaration and so fails to compile.
   std::set<int> omittedParts;
 };
 
 struct Argument {
-  enum class Kind : std::uint8_t { Value, Input, Output, Local, SameAsPrevious };
+  /// The last two are for planted faults: one is declared `restrict`, and the other created CL_MEM_READ_ONLY.
+  enum class Kind : std::uint8_t { Value, Input, Output, Local, SameAsPrevious, Scratch, ReadOnly };
 
   Kind kind = Kind::Value;
   std::string name;

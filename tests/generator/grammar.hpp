@@ -77,6 +77,12 @@ Text loop(const Scope& scope);
 // calls.cpp
 Text callHelper(Scope& scope);
 
+// faults.cpp
+void chooseFault(Draft& draft);
+void declarePlantedMemory(Draft& draft);
+bool allowsFault(const Scope& scope);
+Text plantFault(const Scope& scope);
+
 // cooperation.cpp
 Text declareExchange(Scope& scope);
 Text cooperate(Scope& scope);

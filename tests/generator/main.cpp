@@ -67,7 +67,8 @@ std::vector<Output> run(const test::Device& device, const GeneratedKernel& gener
     } else if (argument.kind == Kind::SameAsPrevious) {
       test::setArgument(kernel, i, buffers[i - 1]);
     } else {
-      buffers[i] = device.upload<char>({argument.bytes.begin(), argument.bytes.end()});
+      buffers[i] = device.upload<char>({argument.bytes.begin(), argument.bytes.end()},
+                                       argument.kind == Kind::ReadOnly ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE);
       test::setArgument(kernel, i, buffers[i]);
     }
   }
@@ -126,7 +127,7 @@ int main(int argc, char** argv) {
   app.add_option("seeds", seeds)->required();
   app.add_option("--size", recipe.size, "The most statements in a kernel")->check(CLI::Range(1, 200));
   app.add_option("--dialect", dialect)->check(CLI::IsMember(dialects));
-  app.add_flag("--overruns", recipe.plantsOverruns, "Cut some buffers short");
+  app.add_flag("--faults", recipe.plantsFaults, "Plant a fault of a kind that the seed chooses");
   app.add_option("--omit", recipe.omittedParts, "Numbers of parts to leave out")->delimiter(',');
   CLI11_PARSE(app, argc, argv);
   recipe.dialect = dialects.at(dialect);

@@ -86,6 +86,7 @@ Text statement(Scope& scope) {
 
   return draft.part("", [&] {
     return scope.random.choose<Text>({
+        {when(allowsFault(scope), 15 + 30 * scope.depth), [&] { return plantFault(scope); }},
         {12, [&] { return assignVariable(scope); }},
         {10, [&] { return writeMemory(scope); }},
         {3, [&] { return declareValue(scope, draft.randomType(), scope.randomSpread()); }},
