@@ -17,6 +17,7 @@ constexpr unsigned mostVersionedInstructions = 400;
 struct Arrival {
   AllocaInst* reached = nullptr; ///< If they are all of the dominator's or none.
   Values mask;                   ///< Otherwise, a variable for each row.
+  BasicBlock* repeat = nullptr;  ///< Instead of either, for the header of a loop that all repeat together.
 };
 
 class Linearizer {
@@ -134,6 +135,10 @@ private:
                           variable);
       }
     }
+    if (arrival.repeat) {
+      gang_.CreateBr(arrival.repeat);
+      gang_.SetInsertPoint(gang_.createBlock());
+    }
   }
 
   void buildBlock(const Node& node, const Mask& mask) {
@@ -214,14 +219,16 @@ private:
     gang_.CreateBr(header);
     gang_.SetInsertPoint(header);
 
-    const Arrival repeating = arrivals_[node.block] = createArrival(diverges);
+    const Arrival repeating = arrivals_[node.block] = diverges ? createArrival(true) : Arrival{.repeat = header};
     buildRegion(&node.body->nodes.front(), diverges ? Mask{read(live)} : entering);
+    if (!diverges)
+      return;
 
     const Mask next{read(repeating.mask)};
     for (auto [variable, row] : zip_equal(live, next.rows))
       gang_.CreateStore(row, variable);
     BasicBlock* after = gang_.createBlock();
-    gang_.CreateCondBr(diverges ? gang_.any(next) : read(repeating.reached), header, after);
+    gang_.CreateCondBr(gang_.any(next), header, after);
     gang_.SetInsertPoint(after);
   }
 
