@@ -63,3 +63,53 @@ def test_a_race_is_found_if_there_is_one(workspace, launcher, seed, path):
                             *map(str, [GROUPS * SIZE, 1, SIZE, 1, N]), env=path)
     assert run.stdout == "complete\n", run.stderr
     assert bool(run.faults) == has_race(array, steps), f"{source.read_text()}\n{run.stderr}"
+
+
+# Loops and branches that the compiler cannot decide, since they depend on `n`, around accesses to local memory.
+LOOPS = {"for (int k = 0; k < 3; ++k)": range(3), "for (int k = 1; k < 16; k *= 2)": [1, 2, 4, 8],
+         "for (int k = 0; k < n / 5; ++k)": range(3)}
+INNER_LOOPS = {"for (int j = 0; j < 1; ++j)": lambda id: [0],
+               "for (int j = id; j < 20; j += 16)": lambda id: range(id, 20, 16),
+               "for (int j = 0; j < 2 && j < n; ++j)": lambda id: range(2),
+               "for (int j = 0; j < n / 8; ++j)": lambda id: range(2)}
+LOCAL_INDICES = ["id"] * 4 + ["id ^ k", "id + k", "id + 16 * j", "id + 32 * k", "j + 64", "(id * 7 + k) % 16",
+                              "2 * id + j % 2", "id + 16 * (k & 1)", "id + n"]
+LOCAL_CONDITIONS = ["1"] * 3 + ["id < k", "id % 2 == 0", "(id ^ k) > id", "i < n + 5", "k == 2", "id == n - 1"]
+BARRIER_CONDITIONS = ["1"] * 4 + ["k != 1", "n > 0", "n < 0", "k == n - 14"]
+
+
+def has_local_race(loop, steps):
+    places, interval = defaultdict(list), 0
+    for k, (kind, index, condition, inner) in itertools.product(LOOPS[loop], steps):
+        if kind == "barrier":
+            interval += eval(condition, {"k": k, "n": N})
+            continue
+        for id in range(SIZE):
+            for j in INNER_LOOPS[inner](id):
+                names = {"i": id, "id": id, "j": j, "k": k, "n": N}
+                if eval(condition, names):
+                    places[interval, eval(index, names)].append((kind, id))
+    return any(len({id for _, id in accesses}) > 1 and {kind for kind, _ in accesses} not in ({"read"}, {"atomic"})
+               for accesses in places.values())
+
+
+@pytest.mark.parametrize("seed", range(50, 90))
+def test_a_race_across_the_iterations_of_a_loop_is_found_if_there_is_one(workspace, launcher, seed):
+    chance = random.Random(seed)
+    loop, steps = chance.choice(list(LOOPS)), []
+    for _ in range(chance.randint(2, 3)):
+        steps.append((chance.choice(["read", *FORMS]), chance.choice(LOCAL_INDICES), chance.choice(LOCAL_CONDITIONS),
+                      chance.choice(list(INNER_LOOPS))))
+        if chance.random() < 0.7:
+            steps.append(("barrier", "", chance.choice(BARRIER_CONDITIONS), ""))
+    lines = [f"if ({condition}) barrier(CLK_LOCAL_MEM_FENCE);" if kind == "barrier" else
+             f"{inner} if ({condition}) {FORMS[kind].format(f'tile[{index}]')};"
+             for kind, index, condition, inner in steps]
+    source = workspace.folder / "random.cl"
+    source.write_text("\n".join(["kernel void test(global int* a, global int* b, int n) {", "local int tile[1024];",
+                                 "int i = get_global_id(0), id = get_local_id(0), sum = 0;", loop + " {", *lines, "}",
+                                 "b[i] = sum;", "}"]))
+    run = workspace.clarify("--checks", "out-of-bounds,data-race", launcher, source, "",
+                            *map(str, [SIZE, 1, SIZE, 1, N]))
+    assert run.stdout == "complete\n", run.stderr
+    assert bool(run.faults) == has_local_race(loop, steps), f"{source.read_text()}\n{run.stderr}"

@@ -10,28 +10,6 @@ using namespace llvm;
 namespace clarify::compiler {
 namespace {
 
-/// The kinds of access that meet in one pool.
-struct Company {
-  bool writes = false;
-  bool exposedAccess = false;
-  bool exposedWrite = false;
-
-  /// Not atomic with respect to all who can reach the memory.
-  static bool isExposed(const SharedAccess& access) {
-    return !access.atomic || access.scope < (access.isLocal() ? Scope::WorkGroup : Scope::Device);
-  }
-  void add(const SharedAccess& access) {
-    writes |= access.writes;
-    exposedAccess |= isExposed(access);
-    exposedWrite |= isExposed(access) && access.writes;
-  }
-  bool conflictsWith(const SharedAccess& access) const {
-    if (isExposed(access))
-      return writes;
-    return access.writes ? exposedAccess : exposedWrite;
-  }
-};
-
 /// Calls `visit` for what can run from `start` on until one of `ends`.
 void walkInterval(Instruction* start, const DenseSet<Instruction*>& ends, function_ref<void(Instruction*)> visit) {
   SmallPtrSet<BasicBlock*, 16> entered;
@@ -46,6 +24,14 @@ void walkInterval(Instruction* start, const DenseSet<Instruction*>& ends, functi
 }
 
 } // namespace
+
+SmallVector<Instruction*> localFences(ArrayRef<BarrierMark> barriers) {
+  SmallVector<Instruction*> places;
+  for (const BarrierMark& barrier : barriers)
+    if (!barrier.ofSubGroup && (barrier.flags & LocalFence))
+      places.push_back(barrier.place);
+  return places;
+}
 
 std::vector<ConflictSet> findConflictSets(Function& function, ArrayRef<SharedAccess> accesses,
                                           ArrayRef<BarrierMark> barriers) {
@@ -71,11 +57,10 @@ std::vector<ConflictSet> findConflictSets(Function& function, ArrayRef<SharedAcc
 
   DenseSet<Instruction*> fences;
   SmallVector<Instruction*> starts{&function.getEntryBlock().front()};
-  for (const BarrierMark& barrier : barriers)
-    if (!barrier.ofSubGroup && (barrier.flags & LocalFence)) {
-      fences.insert(barrier.place);
-      starts.push_back(barrier.place->getNextNode());
-    }
+  for (Instruction* fence : localFences(barriers)) {
+    fences.insert(fence);
+    starts.push_back(fence->getNextNode());
+  }
   for (Instruction* start : starts) {
     SmallVector<unsigned> members;
     walkInterval(start, fences, [&](Instruction* instruction) { members.append(localAt.lookup(instruction)); });

@@ -6,11 +6,8 @@ namespace clarify::compiler {
 
 class MemoryObjects;
 
-/// Gives the indices of the accesses that need shadow memory, ascending. The others either conflict with nothing, or
-/// are covered by a DisjointClaim that this adds to the kernel's plan.
-///
-/// Short loops around barriers are unrolled in a copy of the kernel first, so that each step of a tree reduction is
-/// proved with its own stride.
+/// Gives the indices of the accesses that need shadow memory, ascending. The others conflict with nothing, are cleared
+/// by a Rehearsal, or are covered by a DisjointClaim that this adds to the kernel's plan.
 llvm::SmallVector<unsigned> findUnprovedAccesses(Kernel& kernel, MemoryObjects& objects,
                                                  llvm::ArrayRef<SharedAccess> accesses);
 
