@@ -2,6 +2,9 @@
 
 #include "capture/layout.hpp"
 #include "capture/reader.hpp"
+#include "report/journal.hpp"
+
+#include <map>
 
 namespace clarify::diagnose {
 
@@ -11,7 +14,9 @@ struct Command {
   std::shared_ptr<const capture::Device> device;
   std::shared_ptr<const capture::Program> program; ///< Null for a transfer.
   std::map<capture::Id, capture::Memory> memory;   ///< What it names, and the roots of that.
-  std::map<capture::Id, capture::Site> sites;      ///< Its own and its objects'. Any may be left out.
+  /// What findings call the command's site and its objects'. Any may be left out.
+  report::CallSite callSite = report::CallSite::Unknown;
+  std::map<capture::Id, report::CallSite> createdAt;
 
   const capture::Launch* launch() const { return std::get_if<capture::Launch>(&begin.work); }
   const capture::Transfer* transfer() const { return std::get_if<capture::Transfer>(&begin.work); }
@@ -27,8 +32,15 @@ public:
   Command complete(capture::Begin begin);
   void release(capture::Id program) { programs_.erase(program); }
 
+  /// A finding about a command that was made here, with the host's frames in place of its call sites.
+  report::Entry locate(report::Finding finding) const;
+
 private:
+  report::CallSite number(capture::Id site);
+
   const capture::Reader& reader_;
+  std::vector<capture::Id> sites_{0}; ///< By their numbers.
+  std::map<capture::Id, report::CallSite> numbers_{{0, report::CallSite::Unknown}};
   std::map<capture::Id, std::shared_ptr<const capture::Device>> devices_;
   std::map<capture::Id, std::shared_ptr<const capture::Program>> programs_;
 };

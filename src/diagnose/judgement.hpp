@@ -29,9 +29,12 @@ struct Judgement {
   static constexpr std::size_t mostWrongValues = 4096;
 
   Kind kind = Kind::Agrees;
-  /// Those of the kernel checks, then the note on latitude or the accusation. Host locations have only their role.
+  /// Those of the kernel checks, then the note on latitude or the accusation.
   std::vector<report::Finding> findings;
-  std::string reason;            ///< Of `NotChecked`: "its program does not build here: ..."
+  /// Of `NotChecked`. Empty if the outputs differ and the kernel has already been found wrong.
+  std::string reason;
+  /// Of a launch that was replayed: the same for two that run one kernel on the same values.
+  std::optional<capture::Hash> inputs;
   std::vector<WrongValue> wrong; ///< Of `Wrong`: the first ones, in ascending order within each object.
 };
 

@@ -1,13 +1,22 @@
 #pragma once
 
-#include "diagnose/command.hpp"
 #include "diagnose/judgement.hpp"
+#include "diagnose/selection.hpp"
+
+#include <functional>
 
 namespace clarify::diagnose {
 
-/// Judges the commands that `--kernel` and `--launches` select, answers those that await it, and submits to this
+struct StreamOptions {
+  /// Then `--kernel` and `--launches` are applied, as the writer of a live stream does itself.
+  bool isFile = false;
+  Shard shard;
+  std::function<void(std::uint64_t commands)> progress = [](std::uint64_t) {};
+};
+
+/// Judges the commands, answers those that await it, and submits to this
 /// process's report. Throws what the reader throws, once all that came before is submitted.
-void judgeStream(capture::Reader& reader);
+void judgeStream(capture::Reader& reader, const StreamOptions& options = {});
 
 struct Accusation {
   Command command;

@@ -1,10 +1,9 @@
 #include "cli/subcommand.hpp"
 #include "compiler/language_support.hpp"
-#include "devices/description.hpp"
+#include "devices/installed.hpp"
 #include "report/report_file.hpp"
 #include "report/text_format.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,38 +11,7 @@
 namespace clarify::cli {
 namespace {
 
-struct Installed {
-  std::string number; ///< "platform:device"
-  std::uint32_t platformIndex;
-  cl_device_id handle;
-  devices::Description description;
-};
-
-template <class Handle> std::vector<Handle> listHandles(auto list, auto... arguments) {
-  cl_uint count = 0;
-  if (list(arguments..., 0, nullptr, &count) != CL_SUCCESS)
-    return {};
-  std::vector<Handle> handles(count);
-  return list(arguments..., count, handles.data(), nullptr) == CL_SUCCESS ? handles : std::vector<Handle>{};
-}
-
-std::vector<Installed> findInstalled() {
-  void* loader = dlopen("libOpenCL.so.1", RTLD_NOW);
-  if (!loader)
-    throw std::runtime_error(fmt::format("cannot open the OpenCL loader: {}", dlerror()));
-  const auto getPlatforms = reinterpret_cast<decltype(&clGetPlatformIDs)>(dlsym(loader, "clGetPlatformIDs"));
-  const auto getDevices = reinterpret_cast<decltype(&clGetDeviceIDs)>(dlsym(loader, "clGetDeviceIDs"));
-
-  std::vector<Installed> all;
-  const auto platforms = listHandles<cl_platform_id>(getPlatforms);
-  for (std::uint32_t index = 0; index < platforms.size(); ++index)
-    for (unsigned next = 0;
-         cl_device_id device : listHandles<cl_device_id>(getDevices, platforms[index], CL_DEVICE_TYPE_ALL))
-      all.push_back({fmt::format("{}:{}", index, next++), index, device, devices::describeQueries(device)});
-  if (all.empty())
-    throw std::runtime_error("no OpenCL device is installed. `clarify PROGRAM` needs none");
-  return all;
-}
+using devices::Installed;
 
 bool isGpu(const Installed& device) { return (device.description.number("CL_DEVICE_TYPE") & CL_DEVICE_TYPE_GPU) != 0; }
 
@@ -79,7 +47,7 @@ void save(const Installed& device, const std::string& path) {
 }
 
 int listOrSave(const Invocation& invocation) {
-  std::vector<Installed> installed = findInstalled();
+  std::vector<Installed> installed = devices::findInstalled();
   if (const std::optional<std::string> wanted = invocation.value("--device")) {
     std::erase_if(installed, [&](const Installed& device) { return device.number != *wanted; });
     if (installed.empty())
