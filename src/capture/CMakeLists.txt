@@ -9,5 +9,6 @@ add_custom_command(
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(clarify_capture STATIC ${sources} ${generated}/capture_generated.h)
+set_source_files_properties(hash_avx2.cpp PROPERTIES COMPILE_OPTIONS -mavx2)
 target_include_directories(clarify_capture SYSTEM PRIVATE ${generated})
 target_link_libraries(clarify_capture PUBLIC clarify_report PRIVATE ${ZSTD_ARCHIVE})

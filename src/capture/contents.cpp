@@ -7,7 +7,13 @@
 
 namespace clarify::capture {
 
+void hashWithAvx2(const void* bytes, std::size_t size, std::uint64_t& low, std::uint64_t& high);
+
 Hash hashOf(std::span<const std::byte> bytes) {
+  if (Hash hash; __builtin_cpu_supports("avx2")) {
+    hashWithAvx2(bytes.data(), bytes.size(), hash.low, hash.high);
+    return hash;
+  }
   XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
   return {hash.low64, hash.high64};
 }

@@ -199,7 +199,7 @@ public:
     case stored::Body::Chunk: {
       const stored::Chunk* chunk = record->body_as_Chunk();
       requireIntact(chunk->size() != 0 && chunk->size() <= chunkBytes, "a chunk has an impossible size");
-      return Chunk{{chunk->hash()->low(), chunk->hash()->high()}, chunk->size()};
+      return NewChunk{{{chunk->hash()->low(), chunk->hash()->high()}, chunk->size()}, chunk->slot()};
     }
     case stored::Body::Forget: return Forget{copy<Hash>(record->body_as_Forget()->chunks())};
     case stored::Body::Device: return get(record->body_as_Device());

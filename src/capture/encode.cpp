@@ -46,9 +46,9 @@ public:
     return put(hashes);
   }
 
-  auto put(const Chunk& chunk) {
+  auto put(const Chunk& chunk, std::optional<std::uint32_t> slot) {
     stored::Hash hash(chunk.hash.low, chunk.hash.high);
-    return stored::CreateChunk(out_, &hash, chunk.sizeBytes);
+    return stored::CreateChunk(out_, &hash, chunk.sizeBytes, slot);
   }
 
   auto put(const Device& device) {
@@ -168,9 +168,9 @@ std::string encode(const Record& record) {
   return {reinterpret_cast<const char*>(builder.GetBufferPointer()), builder.GetSize()};
 }
 
-void encodeChunk(flatbuffers::FlatBufferBuilder& builder, const Chunk& chunk) {
+void encodeChunk(flatbuffers::FlatBufferBuilder& builder, const Chunk& chunk, std::optional<std::uint32_t> slot) {
   Encoder encoder(builder);
-  encoder.finish(encoder.put(chunk));
+  encoder.finish(encoder.put(chunk, slot));
 }
 
 void encodeForget(flatbuffers::FlatBufferBuilder& builder, const std::vector<Hash>& chunks) {

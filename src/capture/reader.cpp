@@ -1,6 +1,7 @@
 #include "capture/reader.hpp"
 
 #include "capture/catalog.hpp"
+#include "capture/chunk_pool.hpp"
 #include "capture/decode.hpp"
 #include "capture/framing.hpp"
 #include "capture/input.hpp"
@@ -59,11 +60,16 @@ struct Reader::State {
     return true;
   }
 
-  bool readChunk(Chunk chunk) {
-    std::shared_ptr<std::byte[]> data(new std::byte[chunk.sizeBytes]);
-    if (!input.read({data.get(), chunk.sizeBytes}))
-      return false;
-    chunk.data = std::move(data);
+  bool readChunk(Chunk chunk, std::optional<std::uint32_t> slot) {
+    if (slot) {
+      requireIntact(pool != nullptr, "a chunk lacks its bytes");
+      chunk.data = pool->take(*slot);
+    } else {
+      std::shared_ptr<std::byte[]> data(new std::byte[chunk.sizeBytes]);
+      if (!input.read({data.get(), chunk.sizeBytes}))
+        return false;
+      chunk.data = std::move(data);
+    }
     requireIntact(isLive || hashOf(chunk.bytes()) == chunk.hash, "a chunk does not match its checksum");
     if (chunks.try_emplace(chunk.hash, std::make_shared<Chunk>(chunk)).second)
       keptChunkBytes += costOf(chunk);
@@ -80,6 +86,7 @@ struct Reader::State {
   Input input;
   bool isLive;
   std::vector<std::byte> bytes;
+  std::shared_ptr<ChunkPool> pool;
   ChunkTable chunks;
   std::uint64_t keptChunkBytes = 0;
   Catalog catalog;
@@ -90,7 +97,9 @@ Reader::Reader(const std::filesystem::path& file) : state_(std::make_unique<Stat
   readFileHeader(state_->input);
 }
 
-Reader::Reader(int socket, std::function<Summary()> summarize) : state_(std::make_unique<State>(socket, true)) {
+Reader::Reader(int socket, std::shared_ptr<ChunkPool> pool, std::function<Summary()> summarize)
+    : state_(std::make_unique<State>(socket, true)) {
+  state_->pool = std::move(pool);
   state_->summarize = std::move(summarize);
 }
 
@@ -103,7 +112,7 @@ std::optional<Record> Reader::next() {
       throw FormatError(fmt::format("the capture's live objects take more than half of this machine's memory ({} MiB)",
                                     mostKeptBytes() >> 20));
     Decoded decoded = decode(state.bytes, state.chunks);
-    if (auto* chunk = std::get_if<Chunk>(&decoded); chunk != nullptr && !state.readChunk(*chunk))
+    if (auto* added = std::get_if<NewChunk>(&decoded); added != nullptr && !state.readChunk(added->chunk, added->slot))
       break;
     if (auto* forget = std::get_if<Forget>(&decoded))
       for (const Hash& hash : forget->chunks)

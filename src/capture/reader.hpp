@@ -8,6 +8,8 @@
 
 namespace clarify::capture {
 
+class ChunkPool;
+
 /// Reads records in order, keeping only the objects and bytes that later ones may name.
 ///
 /// What it returns is consistent: each id names a live record of the right kind, a child lies inside its root, each
@@ -19,7 +21,7 @@ public:
   explicit Reader(const std::filesystem::path& file);
   /// A live stream from one process. Takes over the socket. If the stream ends inside a command, `summarize` gives the
   /// last record.
-  explicit Reader(int socket, std::function<Summary()> summarize = {});
+  explicit Reader(int socket, std::shared_ptr<ChunkPool> pool = {}, std::function<Summary()> summarize = {});
   ~Reader();
 
   /// Nothing at the end, which may be in the middle of a record. Throws FormatError or std::system_error.

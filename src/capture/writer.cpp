@@ -1,5 +1,6 @@
 #include "capture/writer.hpp"
 
+#include "capture/chunk_pool.hpp"
 #include "capture/encode.hpp"
 #include "capture/format_error.hpp"
 #include "capture/framing.hpp"
@@ -77,8 +78,10 @@ struct Writer::State {
     auto [entry, isNew] = written.try_emplace(chunk->hash);
     entry->second.isRecent = true;
     if (isNew) {
-      putRecord([&](auto& out) { encodeChunk(out, *chunk); });
-      put(bytes);
+      std::optional<std::uint32_t> slot = pool && bytes.size() > chunkBytes / 2 ? pool->put(bytes) : std::nullopt;
+      putRecord([&](auto& out) { encodeChunk(out, *chunk, slot); });
+      if (!slot)
+        put(bytes);
       bytesSinceSweep += bytes.size() + chunkOverheadBytes;
     }
     if (std::shared_ptr<const Chunk> holder = entry->second.chunk.lock())
@@ -112,6 +115,7 @@ struct Writer::State {
   }
 
   Sink sink;
+  std::shared_ptr<ChunkPool> pool;
   std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> compressor{nullptr, ZSTD_freeCCtx};
   std::vector<std::byte> compressed;
   std::vector<std::byte> buffer; ///< Only of a live stream.
@@ -120,8 +124,9 @@ struct Writer::State {
   std::size_t bytesSinceSweep = 0;
 };
 
-Writer::Writer(Sink sink, Form form) : state_(std::make_unique<State>()) {
+Writer::Writer(Sink sink, Form form, std::shared_ptr<ChunkPool> pool) : state_(std::make_unique<State>()) {
   state_->sink = std::move(sink);
+  state_->pool = std::move(pool);
   if (form == Form::Live)
     return;
   const FileHeader header;

@@ -6,6 +6,8 @@
 
 namespace clarify::capture {
 
+class ChunkPool;
+
 /// Writes records, and each chunk of their contents once for as long as it stays in use. Not thread-safe.
 class Writer {
 public:
@@ -16,7 +18,8 @@ public:
   /// Takes all the bytes, or throws.
   using Sink = std::function<void(std::span<const std::byte>)>;
 
-  Writer(Sink sink, Form form);
+  /// The reader of a live stream must have the same `pool`.
+  Writer(Sink sink, Form form, std::shared_ptr<ChunkPool> pool = {});
   ~Writer();
 
   /// Writes the chunks that are new, without keeping their bytes. The result serves only in this writer's records.

@@ -1,7 +1,8 @@
 #include "compiler/frontend/build_options.hpp"
 
+#include "support/option_words.hpp"
+
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
 namespace clarify::compiler {
@@ -10,29 +11,10 @@ namespace {
 using llvm::createStringError;
 using llvm::StringRef;
 
-/// Splits at white space, as a shell does, except that `-DLETTER='a'` keeps its quotes and `C:\dir` its backslash.
 llvm::Expected<std::vector<std::string>> splitWords(StringRef text) {
-  std::vector<std::string> words;
-  while (!(text = text.ltrim()).empty()) {
-    std::string& word = words.emplace_back();
-    char openQuote = 0;
-    for (; !text.empty() && (openQuote || !llvm::isSpace(text[0])); text = text.drop_front()) {
-      const char c = text[0];
-      if (c == '\\' && text.size() > 1 && StringRef("\"' ").contains(text[1])) {
-        text = text.drop_front();
-        word += text[0];
-      } else if (openQuote && c == openQuote) {
-        openQuote = 0;
-      } else if (!openQuote && (c == '"' || (c == '\'' && (word.empty() || word == "-I" || word == "-D")))) {
-        openQuote = c;
-      } else {
-        word += c;
-      }
-    }
-    if (openQuote)
-      return createStringError("the quote in the option '" + word + "' is never closed");
-  }
-  std::erase(words, "");
+  auto [words, hasOpenQuote] = splitOptions(text);
+  if (hasOpenQuote)
+    return createStringError("the quote in the option '" + (words.empty() ? "" : words.back()) + "' is never closed");
   return words;
 }
 
