@@ -1,6 +1,9 @@
 /* The OpenCL set-up that the examples share. Nothing in it is specific to Clarify. */
 #pragma once
 
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+#endif
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>

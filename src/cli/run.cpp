@@ -43,7 +43,8 @@ report::Report Run::gather(report::Progress progress) {
 report::Report Run::printFindings(report::Progress progress) {
   report::Report outcome = gather(progress);
   triage_.apply(outcome);
-  printer_.printNew(outcome, settings_, false);
+  if (printer_.printNew(outcome, settings_, false))
+    report::writeInterimReports(outcome, settings_);
   return outcome;
 }
 

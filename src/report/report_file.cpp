@@ -29,6 +29,12 @@ bool isReplaceable(const fs::path& path) {
   return !fs::exists(status) || fs::is_regular_file(status);
 }
 
+std::string formatFor(const std::string& path, const Report& report, const Settings& settings) {
+  if (path.ends_with(".html"))
+    return formatHtml(report, settings);
+  return path.ends_with(".sarif") ? formatSarif(report) : formatJson(report);
+}
+
 } // namespace
 
 void writeFile(const std::string& path, const std::string& text) {
@@ -54,6 +60,17 @@ void requireWritable(const std::string& path) {
     failToWrite(path, errno);
 }
 
+void writeInterimReports(const Report& report, const Settings& settings) {
+  for (const std::string& path : settings.reportPaths) {
+    try {
+      if (isReplaceable(path))
+        writeFile(path, formatFor(path, report, settings));
+    } catch (const std::system_error&) {
+      continue; // The final writing says why.
+    }
+  }
+}
+
 bool writeReportFiles(const Report& report, const Settings& settings) {
   bool written = true;
   auto attempt = [&](auto write) {
@@ -65,11 +82,7 @@ bool writeReportFiles(const Report& report, const Settings& settings) {
     }
   };
   for (const std::string& path : settings.reportPaths)
-    attempt([&] {
-      writeFile(path, path.ends_with(".html")    ? formatHtml(report, settings)
-                      : path.ends_with(".sarif") ? formatSarif(report)
-                                                 : formatJson(report));
-    });
+    attempt([&] { writeFile(path, formatFor(path, report, settings)); });
   if (const std::string& path = settings.newSuppressionsPath; !path.empty())
     attempt([&] {
       if (std::size_t added = appendSuppressions(report.findings, path))

@@ -287,11 +287,13 @@ void printToStderr(std::string_view text) {
 
 void say(std::string_view sentence) { printToStderr(fmt::format("clarify: {}\n", printable(sentence))); }
 
-void FindingPrinter::printNew(const Report& report, const Settings& settings, bool last) {
+bool FindingPrinter::printNew(const Report& report, const Settings& settings, bool last) {
+  std::size_t before = printed_.size();
   for (const Finding& finding : report.findings)
     if ((finding.severity != Severity::Note || (last && settings.showNotes)) &&
         printed_.emplace(causeOf(finding), finding.severity).second)
       printToStderr(formatFinding(finding, settings.useColor()));
+  return printed_.size() != before;
 }
 
 } // namespace clarify::report

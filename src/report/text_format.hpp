@@ -43,8 +43,8 @@ void say(std::string_view sentence);
 /// Prints the findings of a run that is still going on, each only once.
 class FindingPrinter {
 public:
-  /// Notes wait for the `last` time, since they may yet become errors.
-  void printNew(const Report& report, const Settings& settings, bool last);
+  /// Notes wait for the `last` time, since they may yet become errors. True if any was new.
+  bool printNew(const Report& report, const Settings& settings, bool last);
 
 private:
   std::set<std::pair<std::string, Severity>> printed_;

@@ -133,6 +133,15 @@ def test_findings_appear_while_the_program_runs_and_it_dies_with_the_command(wai
     assert waiting.stdout.read() == ""
 
 
+def test_a_killed_command_has_already_written_its_findings(workspace, waiting):
+    report = workspace.folder / "report.json"
+    while not report.exists():
+        with pytest.raises(subprocess.TimeoutExpired):
+            waiting.wait(timeout=0.1)
+    waiting.kill()
+    assert json.loads(report.read_text())["verdict"] == "kernel"
+
+
 def test_notes_are_counted_and_shown_on_request(workspace, app):
     assert "note[" not in (quiet := workspace.clarify(app, "8").stderr) and "notes (see --notes)" in quiet
     assert "note[leak]" in workspace.clarify("--notes", app, "8").stderr
