@@ -97,7 +97,7 @@ Reader::Reader(const std::filesystem::path& file) : state_(std::make_unique<Stat
   readFileHeader(state_->input);
 }
 
-Reader::Reader(int socket, std::shared_ptr<ChunkPool> pool, std::function<Summary()> summarize)
+Reader::Reader(int socket, std::function<Summary()> summarize, std::shared_ptr<ChunkPool> pool)
     : state_(std::make_unique<State>(socket, true)) {
   state_->pool = std::move(pool);
   state_->summarize = std::move(summarize);

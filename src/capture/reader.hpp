@@ -21,7 +21,7 @@ public:
   explicit Reader(const std::filesystem::path& file);
   /// A live stream from one process. Takes over the socket. If the stream ends inside a command, `summarize` gives the
   /// last record.
-  explicit Reader(int socket, std::shared_ptr<ChunkPool> pool = {}, std::function<Summary()> summarize = {});
+  explicit Reader(int socket, std::function<Summary()> summarize = {}, std::shared_ptr<ChunkPool> pool = {});
   ~Reader();
 
   /// Nothing at the end, which may be in the middle of a record. Throws FormatError or std::system_error.

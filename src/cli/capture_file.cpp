@@ -87,7 +87,7 @@ void CaptureFile::write(capture::Record record) {
 }
 
 void CaptureFile::copyStream(int socket, const std::shared_ptr<capture::ChunkPool>& pool) {
-  capture::Reader reader(fcntl(socket, F_DUPFD_CLOEXEC, 0), pool);
+  capture::Reader reader(fcntl(socket, F_DUPFD_CLOEXEC, 0), {}, pool);
   Leftovers leftovers;
   while (std::optional<capture::Record> record = reader.next()) {
     leftovers.follow(*record);

@@ -90,11 +90,13 @@ int judgeStream(const Invocation& invocation) {
   for (const char* name : {"CLARIFY_KERNEL", "CLARIFY_LAUNCHES"})
     unsetenv(name);
   std::shared_ptr<record::Board> board = record::openBoard(invocation.operands.front());
-  capture::Reader reader(STDIN_FILENO, capture::ChunkPool::open(record::poolIn(invocation.operands.front())), [&] {
+  auto summarize = [&] {
     while (!board->hasEnded)
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     return capture::Summary{.reached = true, .signal = board->signal, .stalledSeconds = board->stalledSeconds};
-  });
+  };
+  capture::Reader reader(STDIN_FILENO, summarize,
+                         capture::ChunkPool::open(record::poolIn(invocation.operands.front())));
   diagnose::judgeStream(reader);
   return 0;
 }
