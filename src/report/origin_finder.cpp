@@ -46,10 +46,6 @@ std::string skeletonOf(std::string_view text) {
   return skeleton;
 }
 
-std::size_t commonLength(const auto& a, const auto& b) {
-  return std::mismatch(a.first, a.second, b.first, b.second).first - a.first;
-}
-
 /// The place in the file of the character at `index` of its skeleton.
 std::optional<Location> placeInFile(const fs::path& path, std::size_t index) {
   std::string text = readSourceFile(path).value_or("");
@@ -154,6 +150,7 @@ std::optional<Location> OriginFinder::search(const Location& location) {
     return std::nullopt;
 
   std::size_t best = std::min(convincingLength, location.source ? whole * 2 / 3 : whole - 1);
+  std::size_t bestForward = 0;
   std::optional<std::pair<fs::path, std::size_t>> place;
   std::string anchor = after.substr(0, anchorLength);
   for (const auto& [path, text] : candidates_) {
@@ -161,17 +158,26 @@ std::optional<Location> OriginFinder::search(const Location& location) {
       break;
     for (std::size_t at = text.find(anchor); at != text.npos && bytesToSearch_ > 0; at = text.find(anchor, at + 1)) {
       auto middle = text.begin() + static_cast<std::ptrdiff_t>(at);
-      std::size_t length = commonLength(std::pair(after.begin(), after.end()), std::pair(middle, text.end())) +
-                           commonLength(std::pair(before.rbegin(), before.rend()),
-                                        std::pair(std::reverse_iterator(middle), text.rend()));
+      std::size_t forward = std::mismatch(after.begin(), after.end(), middle, text.end()).first - after.begin();
+      std::size_t length =
+          forward + (std::mismatch(before.rbegin(), before.rend(), std::reverse_iterator(middle), text.rend()).first -
+                     before.rbegin());
       bytesToSearch_ -= static_cast<std::int64_t>(length);
       if (length > best) {
         best = length;
+        bestForward = forward;
         place.emplace(path, at);
       }
     }
   }
-  return place ? placeInFile(place->first, place->second) : std::nullopt;
+  if (!place)
+    return std::nullopt;
+  // The rest of the line may differ only where the host fills in a template.
+  std::optional<Location> origin = placeInFile(place->first, place->second);
+  std::string statement = skeletonOf(line.substr(column, line.find(';', column) - column));
+  bool agrees = origin && (bestForward >= std::min(statement.size(), convincingLength) ||
+                           origin->text.find_first_of("%${") != line.npos);
+  return agrees ? origin : std::nullopt;
 }
 
 void OriginFinder::complete(Finding& finding) {

@@ -91,7 +91,7 @@ def test_sarif_points_into_host_source(workspace, name):
 
 
 def test_sarif_points_at_the_launch_of_a_kernel_that_is_in_no_file(workspace, launcher):
-    (workspace.folder / "other.cl").write_text("kernel void other(global int *out) {\n out[get_global_id(0)] = 2;\n}")
+    (workspace.folder / "similar.cl").write_text("kernel void fill(global int *to) {\n  to[get_global_id(0)] = 2;\n}")
     (workspace.folder / "main.cl").rename(workspace.folder / "template")
     (workspace.folder / "main.cl").symlink_to("/dev/stdin")
     [result] = sarif_errors(workspace, "sh", "-c", f"sed 's/out/to/g' template | {launcher} fill:9")
