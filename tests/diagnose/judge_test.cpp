@@ -144,6 +144,9 @@ TEST(StrangersCapture, RunsNoNativeCode) {
            "int getpid(void); kernel void k() { getpid(); }",
            R"(int f(void) __asm__("getpid"); kernel void k() { f(); })",
            R"(void f(void) __asm__("llvm.x86.sse2.pause"); kernel void k() { f(); })",
+           R"(void f(long*) __asm__("llvm.stackrestore.p0"); kernel void k() { f(0); })",
+           "int _Z15get_image_width14ocl_image2d_ro(constant int*); kernel void k() { "
+           "_Z15get_image_width14ocl_image2d_ro(0); }",
            "extern constant int environ; kernel void k() { printf(\"%d\", environ); }",
        })
     EXPECT_THAT(refusalOf(Launching(1, 1).of(source)), HasSubstr("does not build")) << source;
@@ -153,7 +156,7 @@ TEST(StrangersCapture, StaysInItsBuffers) {
   for (const char* source : {
            "kernel void k(global int* p) { p[1L << 40] = 1; }",
            "kernel void k(global int* p) { *(global int*)(0x10000L + p[0]) = 1; }",
-           "kernel void k(global int* p) { __builtin_memset(p, 1, (1L << 30) + p[0]); }",
+           "kernel void k(global int* p) { __builtin_memset(p, 1, (1L << 20) + p[0]); }",
            "constant int t[2] = {1, 2}; __attribute__((nodebug)) int f(long i) { return t[i]; }"
            "kernel void k(global int* p) { *p = f((1L << 40) + *p); }",
        })

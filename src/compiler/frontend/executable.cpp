@@ -4,6 +4,7 @@
 #include "compiler/frontend/program_data.hpp"
 #include "compiler/library/built_ins.hpp"
 #include "compiler/library/reachable.hpp"
+#include "compiler/library/signature.hpp"
 
 #include <fmt/format.h>
 #include <llvm/Demangle/Demangle.h>
@@ -43,6 +44,24 @@ llvm::Error errorAt(const llvm::Instruction& place, const llvm::Twine& message) 
 }
 
 std::string quoted(const llvm::Value& value) { return "'" + llvm::demangle(value.getName()) + "'"; }
+
+/// A program can declare any name, by an `asm` label if need be. It must not reach an intrinsic whose accesses the
+/// checks do not see, nor hand the library an image of its own making.
+bool isProvided(const llvm::Function& declaration) {
+  if (declaration.isIntrinsic()) {
+    const llvm::StringRef name = declaration.getName().split('.').second.split('.').first;
+    const bool isPure = declaration.doesNotAccessMemory() && !declaration.getReturnType()->isPointerTy();
+    return declaration.getIntrinsicID() != llvm::Intrinsic::not_intrinsic && !declaration.isTargetIntrinsic() &&
+           (isPure ||
+            llvm::is_contained({"memcpy", "memmove", "memset", "lifetime", "assume", "prefetch", "trap", "ubsantrap"},
+                               name));
+  }
+  const Signature signature = parseSignature(declaration.getName());
+  const bool takesImage =
+      !signature.parameters.empty() && signature.parameters.front().element.starts_with("ocl_image");
+  return isBuiltIn(declaration) &&
+         (!takesImage || (!declaration.arg_empty() && declaration.getArg(0)->getType()->isTargetExtTy()));
+}
 
 /// Walks the calls below a kernel, each function once.
 class CallChecker {
@@ -84,7 +103,7 @@ private:
       return errorAt(call, "this call of " + quoted(*callee) + " is recursive, which OpenCL C does not allow");
     if (!callee->isDeclaration())
       return visit(*callee);
-    if (!callee->isIntrinsic() && !isBuiltIn(*callee))
+    if (!isProvided(*callee))
       return errorAt(call, "the function " + quoted(*callee) + " is not defined in the program or by this device");
     return 0;
   }

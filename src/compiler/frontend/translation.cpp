@@ -113,6 +113,8 @@ private:
     if (isKernel)
       functions_.kernels.push_back(&function);
     functions_.signedVectors.collect(function);
+    // Code without locations passes for the library's, whose tables are not checked.
+    function.dropAttr<clang::NoDebugAttr>();
     // C99 would leave these two without any code.
     if (function.isInlineSpecified() && (isKernel || function.hasAttr<clang::NoInlineAttr>()))
       function.setInlineSpecified(false);
