@@ -21,6 +21,14 @@ constexpr const char* workerName = "replay-worker";
 
 constexpr std::uint64_t mostRepeats = 1'000'000;
 
+const std::vector<Flag> flags{
+    {"--on", "PLATFORM",
+     "Run the commands natively on this platform, by a part of its name or as `clarify devices` numbers it, and judge "
+     "that driver"},
+    {"--repeat", "N", "With --on, run each command N times, to find results that are unstable"},
+    {"--shard", "I/N", "Judge only the Ith of N equal parts of the commands"},
+};
+
 diagnose::Shard shardOf(const Invocation& invocation) {
   const std::string text = invocation.value("--shard").value_or("1/1");
   std::istringstream stream(text);
@@ -120,8 +128,9 @@ int replay(const Invocation& invocation) {
     throw std::invalid_argument("--repeat needs --on, since a capture holds only one result of each command");
   installedLibrary("libclarify-compiler.so");
   std::vector<std::string> worker{"/proc/self/exe", workerName};
-  for (const auto& [flag, value] : invocation.flags)
-    worker.insert(worker.end(), {flag, value});
+  for (const Flag& flag : flags)
+    if (const std::optional<std::string> value = invocation.value(flag.name))
+      worker.insert(worker.end(), {flag.name, *value});
   worker.insert(worker.end(), {"--", invocation.operands.front()});
 
   Run run(invocation.settings);
@@ -139,14 +148,6 @@ int replay(const Invocation& invocation) {
     return 128 + WTERMSIG(status);
   return status != 0 ? ownFailureStatus : outcome;
 }
-
-const std::vector<Flag> flags{
-    {"--on", "PLATFORM",
-     "Run the commands natively on this platform, by a part of its name or as `clarify devices` numbers it, and judge "
-     "that driver"},
-    {"--repeat", "N", "With --on, run each command N times, to find results that are unstable"},
-    {"--shard", "I/N", "Judge only the Ith of N equal parts of the commands"},
-};
 
 using enum report::OptionGroup;
 const Registration registration({
