@@ -55,7 +55,8 @@ def test_shards_and_filters_divide_the_launches(workspace):
 ])
 def test_another_driver_is_judged_on_the_same_commands(workspace, case, bug, check):
     capture = record(workspace, f"correct/{case}")
-    run = replay(workspace, "--on", PLATFORM.lower(), "--repeat", "3", capture, env=faulty_driver(bug, over=OCLGRIND))
+    driver = faulty_driver(bug, over=OCLGRIND, kernel="reverse")
+    run = replay(workspace, "--on", PLATFORM.lower(), "--repeat", "3", capture, env=driver)
     assert [finding["check"] for finding in run.faults] == ([check] if check else []), run.stderr
     assert run.verdict == ("driver" if check else "clean")
 
@@ -64,7 +65,7 @@ def test_a_capture_that_was_cut_short_is_not_called_clean(workspace):
     capture = workspace.folder / record(workspace, "correct/rng_first_launch")
     capture.write_bytes(capture.read_bytes()[:-8])
     run = replay(workspace, capture.name)
-    assert run.verdict in ("inconclusive", "unchecked") and "cut short" in run.report["not_checked"][0]
+    assert run.verdict == "inconclusive" and "cut short" in run.report["not_checked"][-1]
 
 
 @pytest.mark.parametrize("arguments, words", [

@@ -110,6 +110,7 @@ int judgeOnVendor(const Invocation& invocation) {
   waitpid(vendorProcess, &status, 0);
   if (!WIFSIGNALED(status))
     return WEXITSTATUS(status);
+  report::countContext();
   report::submitNotChecked(fmt::format("the rest of the capture: the driver's process was ended by signal {} ({})",
                                        WTERMSIG(status), strsignal(WTERMSIG(status))));
   return 0;
