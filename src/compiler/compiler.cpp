@@ -1,5 +1,6 @@
 #include "compiler/compiler.hpp"
 
+#include "compiler/footprint.hpp"
 #include "compiler/frontend/frontend.hpp"
 #include "compiler/frontend/sheltered_run.hpp"
 #include "compiler/jit/loader.hpp"
@@ -35,6 +36,12 @@ public:
 
   std::unique_ptr<LoadedKernel> load(const KernelCode& code, std::string& error) noexcept override {
     return loadObject(code.object, error);
+  }
+
+  Footprint findFootprint(const Module& executable, unsigned kernelIndex, const LaunchShape& shape) noexcept override {
+    Footprint footprint;
+    runSheltered([&] { footprint = compiler::findFootprint(executable, kernelIndex, shape); });
+    return footprint;
   }
 
   std::optional<KernelAnalysis> analyze(const Module& executable, unsigned kernelIndex) noexcept override {

@@ -11,8 +11,10 @@
 
 namespace clarify::compiler {
 
+struct Footprint;
 struct KernelAnalysis;
 struct KernelCode;
+struct LaunchShape;
 struct Probe;
 struct ProbeRequest;
 struct Specialization;
@@ -50,6 +52,10 @@ public:
                               bool mayDraft) noexcept = 0;
   /// Null, with the reason in `error`, if the code cannot be loaded.
   virtual std::unique_ptr<LoadedKernel> load(const KernelCode& code, std::string& error) noexcept = 0;
+
+  /// See footprint.hpp.
+  virtual Footprint findFootprint(const Module& executable, unsigned kernelIndex,
+                                  const LaunchShape& shape) noexcept = 0;
 
   /// For a comparison: see probe.hpp. Each gives nothing for a kernel that is too large.
   virtual std::optional<KernelAnalysis> analyze(const Module& executable, unsigned kernelIndex) noexcept = 0;
