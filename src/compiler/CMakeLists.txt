@@ -34,5 +34,7 @@ target_link_options(clarify_compiler_objects PUBLIC LINKER:--no-as-needed,${clar
 # Nearly all of a compilation's time is spent inside LLVM's archives, so more than -O1 here only slows our own build.
 target_compile_options(clarify_compiler_objects PRIVATE -O1)
 
-clarify_guest_library(clarify-compiler SOURCES ../support/no_exit_destructors.cpp EXPORTS clarifyCompiler)
+# The other two are gdb's JIT interface, which it must find in a stripped library too.
+clarify_guest_library(clarify-compiler SOURCES ../support/no_exit_destructors.cpp
+                      EXPORTS clarifyCompiler __jit_debug_descriptor __jit_debug_register_code)
 target_link_libraries(clarify-compiler PRIVATE clarify_compiler_objects)

@@ -39,6 +39,7 @@
 #include "compiler/vectorize/obstacles.hpp"
 #include "compiler/vectorize/vectorize.hpp"
 
+#include "compiler/inspect/inspection.hpp"
 #include <fmt/core.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
@@ -65,8 +66,9 @@ constexpr unsigned mostPlannedInstructions = 5000;
 
 Expected<std::unique_ptr<llvm::Module>> extractInlined(const Module& executable, const KernelInfo& kernel,
                                                        const Target& target, LLVMContext& context, bool wrapSigned,
-                                                       CheckSet checks = {}) {
-  auto module = extractKernel(executable, kernel.name, target.machine(), context);
+                                                       CheckSet checks = {}, const Inspection& inspection = {}) {
+  auto module = extractKernel(executable, kernel.name, target.machine(), context,
+                              [&](llvm::Module& source) { Inspector::beforeBuiltIns(source, inspection); });
   if (module && !checks.empty())
     noteSource(**module, checks);
   if (module && !inlineCalls(*(*module)->getFunction(kernel.name), wrapSigned))
@@ -95,7 +97,8 @@ std::optional<Obstacle> findObstacle(const KernelInfo& kernel, Function& functio
 
 class Pipeline {
 public:
-  explicit Pipeline(Kernel& kernel) : kernel_(kernel), passes_(kernel.target), plain_(kernel.launch.plain) {}
+  explicit Pipeline(Kernel& kernel)
+      : kernel_(kernel), passes_(kernel.target), inspector_(kernel), plain_(kernel.launch.plain) {}
 
   /// Goes only as far as choosing the gang. Gives the reason if that is a single work-item.
   std::optional<Obstacle> plan() {
@@ -115,7 +118,8 @@ public:
   Error run(bool mayDraft) {
     instrument();
     const bool inLockStep = !findObstacle(kernel_.info, function()) && !isFullOfTouches(function());
-    StripDebugInfo(*function().getParent());
+    if (!inspector_.keepsDebugInformation())
+      StripDebugInfo(*function().getParent());
     trace_.step("instrumented", function());
 
     if (plain_)
@@ -123,6 +127,7 @@ public:
     else
       optimizeWorkItem();
     lowerTouches(kernel_);
+    inspector_.beforeGangs();
     trace_.step("optimized", function());
 
     chooseGang(inLockStep);
@@ -132,6 +137,7 @@ public:
     trace_.step("vectorized", function());
 
     cutAtBarriers();
+    inspector_.afterCut();
     trace_.step("cut", function());
 
     if (kernel_.isDraft)
@@ -166,6 +172,7 @@ private:
     }
     apply("mem2reg");
     bindImageFormats(kernel_);
+    inspector_.afterPromotion();
     if (bounds) {
       narrowBounds(kernel_);
       // A pointer that is kept in a struct can be followed once the struct's own accesses are proved, and it is split.
@@ -271,6 +278,7 @@ private:
 
   Kernel& kernel_;
   PassRunner passes_;
+  Inspector inspector_;
   Trace trace_;
   bool plain_;
 };
@@ -297,8 +305,8 @@ KernelCode generateKernel(const Module& executable, const Specialization& launch
       launch.kernelIndex < executable.kernels.size() ? executable.kernels[launch.kernelIndex] : initializer;
   const Target target;
   LLVMContext context;
-  auto module =
-      extractInlined(executable, info, target, context, launch.plain || !launch.checks.empty(), launch.checks);
+  auto module = extractInlined(executable, info, target, context, launch.plain || !launch.checks.empty(), launch.checks,
+                               launch.inspection);
   if (!module)
     return {.error = toString(module.takeError())};
 

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "report/debugger_hook.hpp"
 #include <algorithm>
 #include <bit>
 #include <cerrno>
@@ -291,8 +292,11 @@ bool FindingPrinter::printNew(const Report& report, const Settings& settings, bo
   std::size_t before = printed_.size();
   for (const Finding& finding : report.findings)
     if ((finding.severity != Severity::Note || (last && settings.showNotes)) &&
-        printed_.emplace(causeOf(finding), finding.severity).second)
+        printed_.emplace(causeOf(finding), finding.severity).second) {
       printToStderr(formatFinding(finding, settings.useColor()));
+      if (afterFaultPrinted && finding.severity != Severity::Note)
+        afterFaultPrinted();
+    }
   return printed_.size() != before;
 }
 

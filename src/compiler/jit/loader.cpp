@@ -7,6 +7,7 @@
 #include <llvm/Object/ObjectFile.h>
 
 #include <dlfcn.h>
+#include <llvm/ExecutionEngine/JITEventListener.h>
 
 using namespace llvm;
 
@@ -17,16 +18,24 @@ class ObjectImage final : public LoadedKernel, public SectionMemoryManager {
 public:
   // Reserving all sections at once keeps them within reach of 32-bit relocations.
   ObjectImage() : SectionMemoryManager(nullptr, /*ReserveAlloc=*/true) {}
+  ~ObjectImage() override {
+    if (debugger_)
+      debugger_->notifyFreeingObject(reinterpret_cast<JITEventListener::ObjectKey>(this));
+  }
 
   bool link(const object::ObjectFile& file, std::string& error) {
     RuntimeDyld linker(*this, *this);
-    linker.loadObject(file);
+    const auto sections = linker.loadObject(file);
     linker.resolveRelocations();
     if (linker.hasError() || !missing_.empty()) {
       error = missing_.empty() ? linker.getErrorString().str() : "undefined symbol " + missing_;
       return false;
     }
     entry_ = reinterpret_cast<KernelEntry*>(linker.getSymbol(kernelEntryName).getAddress());
+    if (any_of(file.sections(), std::mem_fn(&object::SectionRef::isDebugSection))) {
+      debugger_ = JITEventListener::createGDBRegistrationListener();
+      debugger_->notifyObjectLoaded(reinterpret_cast<JITEventListener::ObjectKey>(this), file, *sections);
+    }
     return !finalizeMemory(&error);
   }
 
@@ -66,6 +75,7 @@ public:
 
 private:
   KernelEntry* entry_ = nullptr;
+  JITEventListener* debugger_ = nullptr;
   std::vector<std::pair<std::uint64_t, std::uint64_t>> constants_;
   std::string missing_;
 };

@@ -45,7 +45,8 @@ llvm::Error keepOnlyKernel(llvm::Module& module, llvm::StringRef kernelName) {
 
 llvm::Expected<std::unique_ptr<llvm::Module>> extractKernel(const Module& executable, llvm::StringRef kernelName,
                                                             const llvm::TargetMachine& target,
-                                                            llvm::LLVMContext& context) {
+                                                            llvm::LLVMContext& context,
+                                                            llvm::function_ref<void(llvm::Module&)> beforeBuiltIns) {
   std::unique_ptr<llvm::Module> module;
   if (llvm::Error error = llvm::getLazyBitcodeModule({executable.bitcode, kernelName}, context).moveInto(module))
     return error;
@@ -58,6 +59,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> extractKernel(const Module& execut
   replaceOpaqueTypes(*module);
   for (llvm::Function& function : *module)
     narrowComponentAccesses(function);
+  beforeBuiltIns(*module);
   if (llvm::Error error = linkBuiltIns(*module))
     return error;
 

@@ -30,9 +30,12 @@ namespace clarify::compiler {
 ///   LLVM's intrinsics, the functions of builtins/primitives.h, and
 ///   `i32 __clarify_printf(ptr format, ptr arguments, ptr layout)`, whose operands go to runtime::formatPrintf.
 /// - The user's code keeps its debug locations and the names of its variables.
+///
+/// `beforeBuiltIns` sees the module while all of its code is still the user's.
 llvm::Expected<std::unique_ptr<llvm::Module>> extractKernel(const Module& executable, llvm::StringRef kernelName,
                                                             const llvm::TargetMachine& target,
-                                                            llvm::LLVMContext& context);
+                                                            llvm::LLVMContext& context,
+                                                            llvm::function_ref<void(llvm::Module&)> beforeBuiltIns);
 
 /// A variable in address space 1 carries this attribute: its decimal offset in the program's data block. The back end
 /// replaces the variable by that address and ignores its initialiser, which the initializer kernel stores.

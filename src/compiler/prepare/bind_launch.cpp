@@ -46,7 +46,7 @@ void chooseTiling(Kernel& kernel) {
   const bool narrowGroups = kernel.launch.uniformGroups && local[0] < kernel.target.lanes();
 
   Tiling& tiling = kernel.code.tiling;
-  if (usesAny({"sub_group_barrier", "sub_group_ballot", "sub_group_shuffle"})) {
+  if (usesSubGroups(kernel)) {
     tiling = {.kind = Tiling::Kind::SubGroups, .items = {local[0] * local[1] * local[2], 1, 1}};
   } else if (sharesInGroup || (knowsGroup && !narrowGroups)) {
     tiling = {.kind = Tiling::Kind::Groups, .items = local};
@@ -275,6 +275,11 @@ Value* bindParameter(const Kernel& kernel, IRBuilder<>& builder, Argument& param
 }
 
 } // namespace
+
+bool usesSubGroups(const Kernel& kernel) {
+  return any_of(std::array{"sub_group_barrier", "sub_group_ballot", "sub_group_shuffle"},
+                [&](StringRef name) { return usedBuiltin(kernel, name) != nullptr; });
+}
 
 void bindLaunch(Kernel& kernel) {
   chooseTiling(kernel);

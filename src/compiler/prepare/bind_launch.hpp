@@ -17,4 +17,7 @@ void bindLaunch(Kernel& kernel);
 /// Makes constants of the image formats that the built-ins ask for. Runs once images are no longer kept in variables.
 void bindImageFormats(Kernel& kernel);
 
+/// Before binding: whether its gangs must be sub-groups.
+bool usesSubGroups(const Kernel& kernel);
+
 } // namespace clarify::compiler

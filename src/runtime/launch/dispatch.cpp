@@ -135,7 +135,7 @@ Faults Dispatch::run() const {
   const std::uint64_t tiles = counts[0] * counts[1] * counts[2];
 
   const float perTile = variant.nanosecondsPerTile.load(std::memory_order_relaxed);
-  const bool shared = tiles > 1 && !variant.code.concurrency.waits &&
+  const bool shared = tiles > 1 && !variant.code.concurrency.waits && !variant.facts.inspection.debugs() &&
                       (perTile < 0 || perTile * static_cast<float>(tiles) > leastSharedNanoseconds);
   const unsigned threads = shared ? workerCount() : 1;
   // The last launch's speed is only a hint, so it never makes runs longer than a small part of the whole.

@@ -9,6 +9,7 @@
 
 namespace clarify::runtime {
 
+class LaunchInspector;
 class Monitor;
 
 inline Size3 unflatten(std::uint64_t index, const Size3& sizes) {
@@ -64,7 +65,8 @@ struct Dispatch {
   ValueChecks& values;
   RangePart part;
   std::span<std::byte> programData;
-  Monitor* monitor; ///< Null unless the code has a ConcurrencyFrame.
+  Monitor* monitor;           ///< Null unless the code has a ConcurrencyFrame.
+  LaunchInspector* inspector; ///< Null unless the code has an InspectionPlan.
 
   Size3 tileCounts() const;
   WorkItem workItem(std::uint64_t tile, std::uint64_t gang, unsigned lane) const;

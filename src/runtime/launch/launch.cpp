@@ -5,6 +5,7 @@
 #include "runtime/buffer_shadow.hpp"
 #include "runtime/concurrency/claims.hpp"
 #include "runtime/concurrency/monitor.hpp"
+#include "runtime/inspect/launch_inspector.hpp"
 #include "runtime/launch/dispatch.hpp"
 #include "runtime/launch/findings.hpp"
 #include "runtime/per_thread.hpp"
@@ -62,6 +63,7 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
   ValueChecks values(launch,
                      launch.kernelIndex < module->kernels.size() ? &module->kernels[launch.kernelIndex] : nullptr);
   std::optional<Monitor> monitor;
+  const auto inspector = isChecked ? LaunchInspector::of(launch, *module, number) : nullptr;
   for (unsigned edges = 0; edges < 1U << launch.range.dimensions; ++edges) {
     const RangePart part = rangePart(launch.range, edges);
     if (std::ranges::count(part.groupCount, 0) > 0)
@@ -70,6 +72,9 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
     const bool isWholeRange = facts.uniformGroups;
     if (!isChecked)
       facts.checks = {};
+    facts.inspection = {};
+    if (inspector)
+      inspector->prepare(facts);
     values.prepare(facts);
     std::shared_ptr<const KernelVariant> variant = variants.find(facts);
     facts.withinRanges = isWithinRanges(launch, variant->code.ranges);
@@ -82,8 +87,11 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
     if (variant->code.concurrency.usesFrame && !(monitor && monitor->suits(variant->code)))
       monitor.emplace(launch, variant);
     const Dispatch dispatch{
-        launch, *variant, values, part, std::as_writable_bytes(std::span(data)), monitor ? &*monitor : nullptr};
+        launch,         *variant, values, part, std::as_writable_bytes(std::span(data)), monitor ? &*monitor : nullptr,
+        inspector.get()};
     const Faults faults = dispatch.run();
+    if (inspector)
+      inspector->finish(dispatch);
     if (!faults.tests.empty() || !faults.barriers.empty())
       reportFaults({dispatch, *module, number}, faults);
     if (monitor)

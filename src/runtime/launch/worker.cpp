@@ -3,6 +3,7 @@
 #include "runtime/per_thread.hpp"
 #include "runtime/printf_format.hpp"
 
+#include "runtime/inspect/launch_inspector.hpp"
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
@@ -94,6 +95,7 @@ Worker& Worker::prepare(const Dispatch& dispatch, std::span<const std::byte> fra
   Worker& worker = memory.reserve(privateOffset + code.privateBytes);
   worker.privateMemory = worker.localMemory + privateOffset;
   worker.dispatch_ = &dispatch;
+  worker.inspection = dispatch.inspector ? dispatch.inspector->addWorker(dispatch) : nullptr;
   worker.frame_ = frame;
   worker.gangCount_ = code.tiling.gangCount();
   worker.counts_.assign(2 * code.sites.size(), 0);
