@@ -37,6 +37,7 @@
 #include "compiler/vectorize/flow_graph.hpp"
 #include "compiler/vectorize/gang_choice.hpp"
 #include "compiler/vectorize/obstacles.hpp"
+#include "compiler/vectorize/row_walks.hpp"
 #include "compiler/vectorize/vectorize.hpp"
 
 #include "compiler/inspect/inspection.hpp"
@@ -106,7 +107,7 @@ public:
     const std::optional<Obstacle> obstacle = findObstacle(kernel_.info, function());
     if (function().getInstructionCount() <= mostPlannedInstructions)
       optimizeWorkItem();
-    const Instruction* costliest = chooseGang(!obstacle);
+    const Instruction* costliest = chooseGang(!obstacle).costliest;
     if (kernel_.code.tiling.gang.lanes > 1)
       return std::nullopt;
     if (obstacle || !costliest)
@@ -130,7 +131,8 @@ public:
     inspector_.beforeGangs();
     trace_.step("optimized", function());
 
-    chooseGang(inLockStep);
+    if (const auto walks = chooseGang(inLockStep).rowWalks; !walks.empty())
+      unrollRowWalks(walks, passes_);
     kernel_.isDraft =
         mayDraft && !plain_ && branchCount(function()) * kernel_.code.tiling.gang.rows > mostUndraftedBranches;
     formGangs();
@@ -227,17 +229,17 @@ private:
     apply(Twine("sroa,dse,loop-mssa(licm<allowspeculation>),adce,") + simplify);
   }
 
-  const Instruction* chooseGang(bool inLockStep) {
+  GangChoice chooseGang(bool inLockStep) {
     const bool isSubGroup = kernel_.code.tiling.kind == Tiling::Kind::SubGroups;
     if (!isSubGroup && (!inLockStep || plain_))
-      return nullptr;
+      return {};
     apply("lower-switch");
     if (!isReducible(function()))
       apply("fix-irreducible");
     apply(analysableForm);
-    const GangChoice choice = isSubGroup ? GangChoice{subGroupGang(kernel_)} : compiler::chooseGang(kernel_);
+    GangChoice choice = isSubGroup ? GangChoice{subGroupGang(kernel_)} : compiler::chooseGang(kernel_);
     kernel_.code.tiling.gang = choice.shape;
-    return choice.costliest;
+    return choice;
   }
 
   void formGangs() {

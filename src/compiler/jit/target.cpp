@@ -7,6 +7,7 @@
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
@@ -87,6 +88,8 @@ Target::Target() : machine_(createMachine()) {
 }
 
 Target::~Target() = default;
+
+bool Target::permutesLanes() const { return machine_->getMCSubtargetInfo()->checkFeatures("+avx2"); }
 
 void Target::configure(Function& function) {
   function.addFnAttr("prefer-vector-width", "512");

@@ -27,6 +27,8 @@ public:
   bool hasMaskRegisters() const { return maskRegisters_; }
   bool hasMaskedAccess(unsigned elementBytes) const { return elementBytes >= smallestMaskedBytes_; }
   bool hasGather(unsigned elementBytes) const { return gather_ && elementBytes >= 4; }
+  /// Whether an instruction moves 32-bit elements across a whole vector, by indices in another.
+  bool permutesLanes() const;
 
   /// Lets `function` use the widest vectors.
   static void configure(llvm::Function& function);

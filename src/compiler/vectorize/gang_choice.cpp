@@ -2,6 +2,7 @@
 
 #include "compiler/jit/target.hpp"
 #include "compiler/primitives.hpp"
+#include "compiler/vectorize/row_walks.hpp"
 #include "compiler/vectorize/transfer.hpp"
 
 #include <llvm/ADT/SetVector.h>
@@ -18,7 +19,11 @@ constexpr double iterationsPerLoop = 8;
 constexpr double divergenceWaste = 1.5;
 /// The same, where each reads its own length from memory: lists, sparse rows and trees are far from even.
 constexpr double raggedWaste = 4;
-constexpr double costPerSeparateLane = 2;
+constexpr double costPerSeparateLoad = 2;
+constexpr double costPerSeparateStore = 3;
+constexpr double costPerWalkingLane = 0.5;
+/// What a single work-item loses, on average, at a branch that its neighbours take differently.
+constexpr double mispredictionCost = 5;
 constexpr unsigned mostRows = 4;
 /// Of all rows together. Beyond this, compiling takes long and the instruction cache overflows.
 constexpr double mostVectorInstructions = 1600;
@@ -32,8 +37,10 @@ struct Estimate {
   double doubled = 0;     ///< The part of it which is on 64-bit elements.
   double size = 0;        ///< The instructions of one row, unweighted.
   double pressure = 0;    ///< The most vector registers that a row keeps around an innermost loop.
+  bool diverges = false;  ///< In a loop.
   const Instruction* costliest = nullptr;
   double highestCost = 0;
+  SmallVector<Access> rowWalks;
 };
 
 class Estimator {
@@ -63,24 +70,32 @@ private:
     SmallSetVector<Instruction*, 16> causes;
     for (BasicBlock* block : exiting)
       causes.insert(block->getTerminator());
+    double waste = divergenceWaste;
     for (std::size_t i = 0; i < causes.size(); ++i) {
-      // What the loop itself reads changes as it goes, so the lengths tend to even out.
-      if (isa<LoadInst>(causes[i]) && causes[i]->getType()->isIntegerTy() && !loop.body->loop->contains(causes[i]))
-        return raggedWaste;
+      if (isa<LoadInst>(causes[i]) && causes[i]->getType()->isIntegerTy()) {
+        // What the loop itself reads changes as it goes, so the lengths tend to even out.
+        if (!loop.body->loop->isLoopInvariant(splitGuard(causes[i]->getOperand(0)).address))
+          return divergenceWaste;
+        waste = raggedWaste;
+      }
       for (Value* operand : causes[i]->operands())
         if (isa<Instruction>(operand) && !shapes_.of(operand).isRowUniform())
           causes.insert(cast<Instruction>(operand));
     }
-    return divergenceWaste;
+    return waste;
   }
 
   void addLevel(const FlowGraph::Level& level, double frequency, double waste) {
     for (const FlowGraph::Node& node : level.nodes) {
-      if (node.body)
+      total_.diverges |= node.body && shapes_.divergence(node).lanes;
+      if (node.body) {
         addLevel(*node.body, frequency * iterationsPerLoop, std::max(waste, wasteOf(node)));
-      else
-        for (Instruction& instruction : *node.block)
-          addInstruction(instruction, frequency, frequency * waste);
+        continue;
+      }
+      for (Instruction& instruction : *node.block)
+        addInstruction(instruction, frequency, frequency * waste);
+      if (level.loop && !level.loop->isLoopExiting(node.block) && shapes_.divergence(node).lanes)
+        total_.scalar += frequency * mispredictionCost;
     }
     if (level.loop && level.loop->isInnermost())
       total_.pressure = std::max(total_.pressure, pressureIn(*level.loop));
@@ -105,7 +120,7 @@ private:
       total_.scalar += scalarWeight;
       total_.separate += cost * vectorWeight;
     } else if (access && !shape.isRowUniform()) {
-      size = cost = accessCost(access, vectorWeight);
+      size = cost = accessCost(access, vectorWeight, vectorWeight >= raggedWaste * scalarWeight);
       total_.sharedLoads += !access.writes && !shape.perRow && scalarWeight > 1 ? cost * vectorWeight : 0;
     } else if (primitiveOf(&instruction) == Primitive::Test) {
       size = 4;
@@ -119,7 +134,7 @@ private:
     total_.doubled += type->getScalarSizeInBits() == 64 && !shapes_.of(moved).hasBase() ? cost * vectorWeight : 0;
   }
 
-  double accessCost(const Access& access, double weight) {
+  double accessCost(const Access& access, double weight, bool isRagged) {
     Value* address = splitGuard(*access.pointer).address;
     const auto linear = linearize(address, kernel_, shapes_);
     const Shape shape = linear ? linear->shape : shapes_.of(address);
@@ -132,8 +147,13 @@ private:
         return registers * std::max(1.0, std::abs(static_cast<double>(shape.stride)) / access.sizeBytes()) + shuffles +
                test;
     }
-    total_.separate += lanes_ * costPerSeparateLane * weight;
-    return lanes_ * costPerSeparateLane + shuffles;
+    if (!isRagged && walksAlongRow(access, graph_.loops().getLoopFor(access.instruction->getParent()))) {
+      total_.rowWalks.push_back(access);
+      return lanes_ * costPerWalkingLane;
+    }
+    const double separate = lanes_ * (access.writes ? costPerSeparateStore : costPerSeparateLoad);
+    total_.separate += separate * weight;
+    return separate + shuffles;
   }
 
   double pressureIn(const Loop& loop) const {
@@ -172,17 +192,19 @@ unsigned acrossDimension(const Size3& items, unsigned laneDimension) {
   return items[first] < mostRows && items[second] > items[first] ? second : first;
 }
 
-void chooseRows(const Kernel& kernel, const Size3& items, const Estimate& estimate, GangShape& gang) {
+void chooseRows(const Kernel& kernel, const Size3& items, const Estimate& estimate, bool transposes, GangShape& gang) {
   const unsigned across = gang.rowDimension;
   const bool gathersDominate = estimate.separate > estimate.vector / 2;
-  for (gang.rows = gathersDominate ? 1 : mostRows; gang.rows > 1; gang.rows /= 2) {
+  // The lanes of a row walk are as many streams as a cache set can hold.
+  const unsigned most = gathersDominate && !transposes ? 2 : estimate.rowWalks.empty() ? mostRows : 1;
+  for (gang.rows = most; gang.rows > 1; gang.rows /= 2) {
     if (gang.rows * estimate.size > mostVectorInstructions ||
         gang.rows * (estimate.pressure + 1) > kernel.target.vectorRegisters())
       continue;
     const bool fitsAcross = occupancy(items[across], gang.rows) > 0.85;
     const bool fitsAlong =
         occupancy(items[gang.laneDimension], gang.width()) > 0.85 * occupancy(items[gang.laneDimension], gang.lanes);
-    if (fitsAcross && (estimate.sharedLoads > 0 || !fitsAlong))
+    if (fitsAcross && (estimate.sharedLoads > 0 || transposes || !fitsAlong))
       return;
     if (fitsAlong)
       break;
@@ -210,6 +232,7 @@ GangChoice chooseGang(const Kernel& kernel) {
   GangShape best;
   Estimate bestEstimate;
   const Instruction* costliest = nullptr;
+  std::array<double, 3> separate{};
   double bestCost = std::numeric_limits<double>::infinity();
   for (unsigned d = 0; d < 3; ++d) {
     if (items[d] < 2)
@@ -220,22 +243,27 @@ GangChoice chooseGang(const Kernel& kernel) {
         .laneDimension = d,
         .rowDimension = acrossDimension(items, d)};
     const Estimate estimate = Estimator(kernel, graph, gang).run();
+    separate[d] = estimate.separate;
     costliest = costliest ? costliest : estimate.costliest;
     const double cost = estimate.vector / (gang.lanes * occupancy(items[d], gang.lanes));
-    if (cost < estimate.scalar && cost < 0.8 * bestCost) {
+    if (cost < estimate.scalar && cost < 0.85 * bestCost) {
       best = gang;
       bestEstimate = estimate;
       bestCost = cost;
     }
   }
-  // A row of 64-bit elements would be two vectors with one mask, which must be split and joined all the time.
-  if (best.lanes == kernel.target.lanes() && best.lanes > 4 && bestEstimate.doubled > bestEstimate.vector / 2) {
+  // A row of 64-bit elements would be two vectors with one mask, which must be split and joined all the time. In a
+  // divergent loop, though, more rows cost more still.
+  if (best.lanes == kernel.target.lanes() && best.lanes > 4 && !bestEstimate.diverges &&
+      bestEstimate.doubled > bestEstimate.vector / 2) {
     best.lanes /= 2;
     bestEstimate = Estimator(kernel, graph, best).run();
   }
+  // Where neither dimension makes all accesses consecutive, rows across the lanes share their cache lines.
+  const bool transposes = separate[best.laneDimension] > 0 && separate[best.rowDimension] > 0;
   if (best.lanes > 1)
-    chooseRows(kernel, items, bestEstimate, best);
-  return {best, costliest};
+    chooseRows(kernel, items, bestEstimate, transposes, best);
+  return {best, costliest, bestEstimate.rowWalks};
 }
 
 } // namespace clarify::compiler

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/kernel.hpp"
+#include "compiler/primitives.hpp"
 
 namespace clarify::compiler {
 
@@ -9,6 +10,7 @@ namespace clarify::compiler {
 struct GangChoice {
   GangShape shape;
   const llvm::Instruction* costliest = nullptr; ///< For a single work-item: what the lanes would spend most on in turn.
+  llvm::SmallVector<Access> rowWalks{};         ///< For unrollRowWalks.
 };
 GangChoice chooseGang(const Kernel& kernel);
 

@@ -6,6 +6,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/VectorTypeUtils.h>
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace clarify::compiler {
@@ -39,12 +41,21 @@ Value* computeBase(GangBuilder& gang, Instruction& instruction, unsigned row, co
 }
 
 /// CPUs have no vector division of integers, but floating point is exact for those of up to half its width.
-Value* divideInFloat(GangBuilder& gang, unsigned opcode, Value* dividend, Value* divisor) {
+/// `sharedDivisor` is the scalar, if all lanes have the same.
+Value* divideInFloat(GangBuilder& gang, unsigned opcode, Value* dividend, Value* divisor, Value* sharedDivisor) {
   Type* type = dividend->getType();
   Type* real = gang.acrossLanes(type->getScalarSizeInBits() <= 16 ? gang.getFloatTy() : gang.getDoubleTy());
   const bool isSigned = opcode == Instruction::SDiv || opcode == Instruction::SRem;
   const auto toReal = isSigned ? Instruction::SIToFP : Instruction::UIToFP;
-  Value* exact = gang.CreateFDiv(gang.CreateCast(toReal, dividend, real), gang.CreateCast(toReal, divisor, real));
+  Value* exact = gang.CreateCast(toReal, dividend, real);
+  if (sharedDivisor) {
+    // A reciprocal that is a few units too large keeps whole quotients whole, and lifts no other to the next integer.
+    Type* scalar = real->getScalarType();
+    Value* one = ConstantFP::get(scalar, 1 + std::ldexp(1.0, 4 - scalar->getFPMantissaWidth()));
+    exact = gang.CreateFMul(exact, gang.splat(gang.CreateFDiv(one, gang.CreateCast(toReal, sharedDivisor, scalar))));
+  } else {
+    exact = gang.CreateFDiv(exact, gang.CreateCast(toReal, divisor, real));
+  }
   Value* quotient = gang.CreateCast(isSigned ? Instruction::FPToSI : Instruction::FPToUI, exact, type);
   const bool wantsQuotient = opcode == Instruction::SDiv || opcode == Instruction::UDiv;
   return wantsQuotient ? quotient : gang.CreateSub(dividend, gang.CreateMul(quotient, divisor));
@@ -76,6 +87,12 @@ public:
   }
 
 private:
+  /// Null unless the operand is a scalar that is the same across the row.
+  Value* sharedScalar(unsigned index) {
+    Value* value = instruction_.getOperand(index);
+    return gang_.shapes.of(value).isRowUniform() && !value->getType()->isVectorTy() ? gang_.base(value, row_) : nullptr;
+  }
+
   Value* operand(unsigned index, unsigned component) {
     Value* value = instruction_.getOperand(index);
     return gang_.vector(value, row_,
@@ -93,7 +110,7 @@ private:
       operands.push_back(staysScalar(i) ? gang_.base(instruction_.getOperand(i), row_) : operand(i, component));
     if (instruction_.isIntDivRem() && !isa<Constant>(operands[1])) {
       if (types_[component]->getIntegerBitWidth() <= 32)
-        return divideInFloat(gang_, instruction_.getOpcode(), operands[0], operands[1]);
+        return divideInFloat(gang_, instruction_.getOpcode(), operands[0], operands[1], sharedScalar(1));
       operands[1] = safeDivisor(gang_, operands[1], gang_.merged(mask_, gang_.rowsOf(&instruction_)).rows[row_]);
     }
     Instruction* copy = instruction_.clone();

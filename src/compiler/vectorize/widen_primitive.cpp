@@ -1,6 +1,9 @@
 #include "compiler/checks/record_failure.hpp"
+#include "compiler/jit/target.hpp"
 #include "compiler/primitives.hpp"
 #include "compiler/vectorize/widen.hpp"
+
+#include <llvm/IR/IntrinsicsX86.h>
 
 using namespace llvm;
 
@@ -114,6 +117,22 @@ void widenBarrier(GangBuilder& gang, CallInst& barrier, const Mask& mask) {
   callPrimitive(gang, Primitive::GangBarrier, gang.getVoidTy(), {barrier.getArgOperand(0), first, missing});
 }
 
+/// Gives each lane the element of `rows`, laid end to end, that its index names.
+Value* permuteLanes(GangBuilder& gang, const Values& rows, Value* indices) {
+  Type* type = rows.front()->getType();
+  if (gang.lanes < 8 || gang.lanes > gang.kernel.target.lanes() || !gang.kernel.target.permutesLanes())
+    return gang.CreateMaskedGather(type, gang.CreateGEP(type->getScalarType(), gang.spill(rows, 0), indices), Align(4));
+  const Intrinsic::ID permute = gang.lanes == 16 ? Intrinsic::x86_avx512_permvar_si_512 : Intrinsic::x86_avx2_permd;
+  Value* result = nullptr;
+  for (const auto& [row, vector] : enumerate(rows)) {
+    Value* picked = gang.CreateIntrinsic(permute, {vector, indices});
+    result = row == 0 ? picked
+                      : gang.CreateSelect(gang.CreateICmpUGE(indices, ConstantInt::get(type, row * gang.lanes)), picked,
+                                          result);
+  }
+  return result;
+}
+
 void widenShuffle(GangBuilder& gang, CallInst& shuffle) {
   Value* value = shuffle.getArgOperand(0);
   Value* source = shuffle.getArgOperand(1);
@@ -125,13 +144,11 @@ void widenShuffle(GangBuilder& gang, CallInst& shuffle) {
   Values rows;
   for (unsigned row = 0; row < gang.rows; ++row)
     rows.push_back(gang.CreateFreeze(gang.vector(value, row)));
-  Value* buffer = gang.spill(rows, 0);
-  for (unsigned row = 0; row < gang.rows; ++row) {
-    Value* lanes = gang.CreateAnd(gang.CreateFreeze(gang.vector(source, row)), gang.kernel.launch.subGroupSize - 1);
-    rows[row] =
-        gang.CreateMaskedGather(rows[row]->getType(), gang.CreateGEP(value->getType(), buffer, lanes), Align(4));
-  }
-  gang.define(&shuffle, {.vectors = std::move(rows)});
+  Values results;
+  for (unsigned row = 0; row < gang.rows; ++row)
+    results.push_back(permuteLanes(
+        gang, rows, gang.CreateAnd(gang.CreateFreeze(gang.vector(source, row)), gang.kernel.launch.subGroupSize - 1)));
+  gang.define(&shuffle, {.vectors = std::move(results)});
 }
 
 } // namespace

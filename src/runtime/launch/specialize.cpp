@@ -37,6 +37,10 @@ std::uint64_t coarseSize(const NdRange& range, unsigned d) {
   const std::uint64_t size = range.global[d];
   if (d == 0 && size >= 4 * GangShape::maxWidth)
     return GangShape::maxWidth;
+  // Rows that follow each other in memory suit the prefetcher, if they fill their gangs.
+  for (std::uint64_t width = GangShape::maxWidth; d == 0 && range.dimensions > 1 && width > widestVector; width /= 2)
+    if (size >= width && (width - 1 - (size - 1) % width) * 6 <= size)
+      return width;
   return range.dimensions == 1 && size > 1 ? widestVector : std::bit_ceil(std::min(size, widestVector));
 }
 
