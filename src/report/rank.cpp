@@ -13,10 +13,11 @@ std::optional<std::uint64_t> numberIn(const char* variable) {
 } // namespace
 
 std::optional<std::uint64_t> processRank() {
-  for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"})
-    if (auto rank = numberIn(variable))
-      return rank;
-  // A batch script and an interactive shell have a number too.
+  if (auto rank = numberIn("OMPI_COMM_WORLD_RANK"))
+    return rank;
+  // Under Slurm a batch script and an interactive shell have these numbers too.
+  if (numberIn("PMI_SIZE") > 1U)
+    return numberIn("PMI_RANK");
   return numberIn("SLURM_STEP_NUM_TASKS") > 1U ? numberIn("SLURM_PROCID") : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
-"""The programs of examples/ get the diagnoses that its README and the project's promise."""
+"""The programs of examples/, and the runs that the README and the walk-through show, give what is written there."""
 
+import re
 import shutil
 
 import pytest
@@ -7,22 +8,34 @@ import pytest
 from support.command import BUILD, ROOT
 
 EXAMPLES = ROOT / "examples"
+TABLE = re.findall(r"^\| `(\S+)` \| `(\S+)` in the (\w+)", (EXAMPLES / "README.md").read_text(), re.MULTILINE)
+RUNS = re.findall(r"\$ clarify (compare )?\./(\w+)\n(.*?)```", (ROOT / "docs/walkthrough.md").read_text(), re.DOTALL)
+DRIVER_BUGS = {"argmin_reduction": "loop-barrier", "read_rect_pitches": "pitched-read",
+               "rng_first_launch": "first-launch"}
 
 
-@pytest.mark.parametrize("name, check, text", [
-    ("argmin", "out-of-bounds", "index[id + step]"),
-    ("prefix_sum", "barrier-divergence", "barrier(CLK_GLOBAL_MEM_FENCE)"),
-])
-def test_a_kernel_fault(workspace, name, check, text):
-    shutil.copy(EXAMPLES / f"{name}.cl", workspace.folder)
-    run = workspace.clarify(BUILD / "examples" / name)
-    [finding] = run.faults
-    assert (run.status, run.verdict, finding["check"]) == (66, "kernel", check)
-    assert text in finding["locations"][0]["text"]
+def build(workspace, name):
+    for file in [*EXAMPLES.glob("*.[ch]"), *EXAMPLES.glob("*.cl"), *(ROOT / "tests/cases/correct").glob(f"{name}.c*")]:
+        shutil.copy(file, workspace.folder)
+    return workspace.compile(workspace.folder / f"{name}.c")
 
 
-def test_a_host_fault_in_python(workspace):
-    run = workspace.clarify("/usr/bin/python3", EXAMPLES / "local_size.py")
-    [finding] = run.faults
-    assert (run.verdict, finding["check"]) == ("host", "api-error")
-    assert "program.twice(" in finding["locations"][0]["text"]
+@pytest.mark.parametrize("file, check, verdict", TABLE)
+def test_the_table_of_examples(workspace, file, check, verdict):
+    name, language = file.split(".")
+    run = workspace.clarify(*([build(workspace, name)] if language == "c" else ["/usr/bin/python3", EXAMPLES / file]))
+    assert (run.verdict, [finding["check"] for finding in run.faults]) == (verdict, [check])
+    assert any(place["file"].endswith(file) for place in run.faults[0]["locations"])
+
+
+def test_the_readme_shows_the_demo(workspace):
+    assert f"```\n{workspace.clarify(build(workspace, 'argmin')).stderr}```" in (ROOT / "README.md").read_text()
+
+
+@pytest.mark.parametrize("compare, name, shown", RUNS, ids=[compare + name for compare, name, _ in RUNS])
+def test_the_walk_through(workspace, compare, name, shown):
+    driver = {"OCL_ICD_VENDORS": f"{BUILD}/tests/faulty_driver/vendors/", "FAULTY_DRIVER_BUG": DRIVER_BUGS.get(name, "")}
+    run = workspace.clarify(*compare.split(), build(workspace, name), env=driver)
+    pattern = ".*".join(map(re.escape, re.split(r"(?<!\.)\.\.\.(?!\.)", shown)))
+    without_progress = re.sub(r"clarify: \[\d+:\d+\].*\n", "", run.stderr)
+    assert re.fullmatch(pattern, without_progress, re.DOTALL), run.stderr
