@@ -39,6 +39,7 @@ public:
   const unsigned rows;
   /// The work-items that exist. Only the last gang along a dimension can lack some.
   Mask entryMask;
+  llvm::DenseSet<const llvm::Instruction*> streamLeaders; ///< See findStreamLeaders.
   /// On the fast path of a span (see BlockWidener), guards and likely strides are known to hold.
   enum class Path : std::uint8_t { General, Fast } path = Path::General;
 

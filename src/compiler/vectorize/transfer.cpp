@@ -1,6 +1,7 @@
 #include "compiler/vectorize/transfer.hpp"
 
 #include "compiler/jit/target.hpp"
+#include "compiler/vectorize/streams.hpp"
 #include "compiler/vectorize/transpose.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -180,6 +181,12 @@ private:
         tagged(gang_.CreateMaskedLoad(vectorType_, address, Align(1), mask, Constant::getNullValue(vectorType_))));
   }
 
+  void prefetch(Value* address) {
+    // For reading, into all levels of the data cache.
+    gang_.CreateIntrinsic(Intrinsic::prefetch, {address->getType()},
+                          {gang_.CreateFreeze(address), gang_.getInt32(0), gang_.getInt32(3), gang_.getInt32(1)});
+  }
+
   Values moveBlock(unsigned row) {
     Value* mask = masks_[row];
     const unsigned lanes = gang_.lanes;
@@ -204,6 +211,8 @@ private:
       Value* partMask = gang_.CreateShuffleVector(laneMask, Constant::getNullValue(laneMask->getType()), owners);
       const bool whole = isFull(partMask) || (!stores_ && isFull(mask) && part + 1 < spacing);
       Value* place = gang_.CreateConstGEP1_64(vectorType_, lowest, part);
+      if (transfer_.prefetches && part * lanes * elementBytes_ % cacheLineBytes == 0)
+        prefetch(fieldAddress(gang_, place, prefetchDistanceBytes));
       if (stores_)
         tagged(whole ? static_cast<Instruction*>(gang_.CreateAlignedStore(records[part], place, Align(1)))
                      : gang_.CreateMaskedStore(records[part], place, Align(1), partMask));

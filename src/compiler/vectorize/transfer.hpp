@@ -12,6 +12,7 @@ struct Transfer {
   llvm::Type* element = nullptr;
   unsigned count = 1;
   bool stores = false;
+  bool prefetches = false;
   llvm::MDNode* aliasTag = nullptr;
   Mask mask;     ///< A row for each row that is transferred.
   Values stored; ///< By row, then by element.

@@ -1,6 +1,7 @@
 #include "compiler/vectorize/vectorize.hpp"
 
 #include "compiler/vectorize/block_widener.hpp"
+#include "compiler/vectorize/streams.hpp"
 #include "compiler/vectorize/widen.hpp"
 
 using namespace llvm;
@@ -276,6 +277,8 @@ void vectorize(Kernel& kernel) {
     const LaneShapes shapes(graph, kernel.code.tiling.gang);
     GangBuilder gang(kernel, shapes, *result);
     gang.entryMask = existingWorkItems(gang);
+    if (!kernel.isDraft)
+      gang.streamLeaders = findStreamLeaders(kernel, graph, shapes);
     Linearizer(gang, graph).buildRegion(&graph.top().nodes.front(), gang.entryMask);
     gang.CreateRetVoid();
   }

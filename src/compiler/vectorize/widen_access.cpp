@@ -79,6 +79,7 @@ Transfer transferOf(const GangBuilder& gang, const Access& access, const AccessG
           .element = access.type->getScalarType(),
           .count = group ? group->count : static_cast<unsigned>(componentsOf(access.type).size()),
           .stores = access.writes,
+          .prefetches = gang.streamLeaders.contains(access.instruction),
           .aliasTag = access.instruction->getMetadata(LLVMContext::MD_tbaa)};
 }
 
