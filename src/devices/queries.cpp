@@ -10,7 +10,6 @@ namespace {
 using enum Query::Type;
 using enum Query::Rule;
 
-constexpr std::uint64_t mostWorkItems = 8192;
 constexpr std::uint64_t mostLocalBytes = 64 << 20;
 constexpr std::uint64_t mostPixels = 65536; ///< Along one side.
 

@@ -8,6 +8,9 @@
 
 namespace clarify::devices {
 
+/// The largest group that our device runs when it stands in for another.
+inline constexpr std::uint64_t mostWorkItems = 8192;
+
 /// A `clGet*Info` query that a description holds.
 struct Query {
   enum class Subject : std::uint8_t { Platform, Device, Kernel };

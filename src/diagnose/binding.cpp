@@ -1,6 +1,7 @@
 #include "diagnose/binding.hpp"
 
 #include "compiler/device_limits.hpp"
+#include "devices/queries.hpp"
 #include "diagnose/view.hpp"
 #include "runtime/image.hpp"
 #include "runtime/sampler.hpp"
@@ -39,7 +40,7 @@ runtime::NdRange rangeOf(const capture::Launch& launch, const compiler::KernelIn
     groupItems = runtime::saturatingMultiplyAdd(groupItems, local[d]);
   }
   require(!isFixed || range.local == kernel.requiredLocalSize, "its local size is not the one that it requires");
-  require(items <= PTRDIFF_MAX && groupItems <= limits::maxWorkGroupSize,
+  require(items <= PTRDIFF_MAX && groupItems <= devices::mostWorkItems,
           "its groups or its range are too large for Clarify's device");
   return range;
 }

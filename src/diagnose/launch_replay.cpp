@@ -1,6 +1,7 @@
 #include "diagnose/launch_replay.hpp"
 
 #include "compiler/device_limits.hpp"
+#include "devices/queries.hpp"
 #include "diagnose/accusation.hpp"
 #include "diagnose/latitude.hpp"
 #include "runtime/pixel_format.hpp"
@@ -218,7 +219,7 @@ private:
     std::vector<Size3> sizes = runtime::uniformLocalSizes(
         launch_.range.global, std::min<std::uint64_t>(most ? most : limits::maxWorkGroupSize, 1 << 16));
     const std::size_t possible = sizes.size();
-    std::erase_if(sizes, [](const Size3& size) { return runtime::volume(size) > limits::maxWorkGroupSize; });
+    std::erase_if(sizes, [](const Size3& size) { return runtime::volume(size) > devices::mostWorkItems; });
     const std::size_t tried = std::min(sizes.size(), mostLocalSizes);
     for (std::size_t index = 0; index < tried && !areExcused(mismatches_); ++index) {
       reruns.inGroupsOf(sizes[index * sizes.size() / tried]);

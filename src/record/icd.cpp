@@ -90,6 +90,8 @@ cl_platform_id standBefore(cl_platform_id vendor) {
 const std::vector<cl_platform_id>& platforms() {
   static const std::vector<cl_platform_id> all = [] {
     std::vector<cl_platform_id> handles;
+    if (vendorPlatforms().empty())
+      report::submitNotChecked("the program found no OpenCL driver; `clarify PROGRAM` runs it on Clarify's own device");
     // The first platform to be watched gets the calls that name none.
     cl_platform_id first = vendorPlatforms().empty() ? nullptr : standBefore(defaultPlatform());
     for (const Platform& platform : vendorPlatforms())

@@ -61,8 +61,10 @@ std::vector<std::string> vendorLibraries() {
   } else {
     libraries.push_back(vendors);
   }
-  // The recorder is listed when one of our commands runs inside another.
-  std::erase_if(libraries, [](auto& name) { return name.empty() || name.ends_with("libclarify-recorder.so"); });
+  // Our own platform is listed if it is registered, and the recorder when one of our commands runs inside another.
+  std::erase_if(libraries, [](const fs::path& name) {
+    return name.empty() || name.filename().string().starts_with("libclarify");
+  });
   return libraries;
 }
 

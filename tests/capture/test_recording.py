@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support.command import BUILD, CLARIFY, Workspace
+from support.command import BUILD, CLARIFY, VENDORS, Workspace
 from support.faulty_driver import OCLGRIND, POCL, faulty_driver
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -47,7 +47,8 @@ def test_a_short_transfer_is_caught(workspace, built):
 
 
 @pytest.mark.parametrize("way, count", [("behind_user_events", 3), ("from_callback", 2), ("linked", 3),
-                                        ("with_vendor_macro", 3), ("in_svm", 1), ("around_fork", 4)])
+                                        ("with_vendor_macro", 3), ("in_svm", 1), ("around_fork", 4),
+                                        ("in_large_group", 1)])
 def test_each_launch_is_judged(workspace, launches, way, count):
     run = workspace.clarify("compare", launches, way, env=ON_POCL)
     run.assert_clean()
@@ -142,6 +143,11 @@ def test_processes_share_one_private_capture(workspace, launches):
     run = workspace.clarify("replay", "all.clcap")
     assert_only_driver_fault(run, "wrong-result")
     assert run.report["launches"] == 9
+
+
+def test_a_missing_driver_is_named(workspace, launches):
+    run = workspace.clarify("compare", launches, "thrice", env={"OCL_ICD_VENDORS": str(VENDORS)})
+    assert run.verdict == "unchecked" and "no OpenCL driver" in run.stderr
 
 
 def test_a_killed_recording_replays_as_far_as_it_goes(workspace, launches):

@@ -147,6 +147,16 @@ static int in_svm(void) {
   return 1;
 }
 
+/* A CPU's driver allows larger groups than Clarify's device does on its own. */
+static int in_large_group(void) {
+  static int zeros[4096];
+  size_t items = sizeof zeros / sizeof *zeros;
+  cl_mem large = make_buffer(&env, CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros);
+  CHECK(clSetKernelArg(advance, 0, sizeof large, &large));
+  CHECK(clEnqueueNDRangeKernel(env.queue, advance, 1, NULL, &items, &items, 0, NULL, NULL));
+  return 0;
+}
+
 #define EXTENSION(name) ((name##_fn)clGetExtensionFunctionAddressForPlatform(env.platform, #name))
 
 static int in_command_buffer(void) {
@@ -191,19 +201,10 @@ static int then_wait(void) {
 static const struct {
   const char* name;
   int (*run)(void);
-} ways[] = {WAY(thrice),
-            WAY(behind_user_events),
-            WAY(from_callback),
-            WAY(with_headers),
-            WAY(linked),
-            WAY(with_vendor_macro),
-            WAY(with_one_binary),
-            WAY(with_binary_cache),
-            WAY(in_svm),
-            WAY(in_command_buffer),
-            WAY(after_closing_descriptors),
-            WAY(around_fork),
-            WAY(then_wait)};
+} ways[] = {WAY(thrice),      WAY(behind_user_events), WAY(from_callback),     WAY(with_headers),
+            WAY(linked),      WAY(with_vendor_macro),  WAY(with_one_binary),   WAY(with_binary_cache),
+            WAY(in_svm),      WAY(in_large_group),     WAY(in_command_buffer), WAY(after_closing_descriptors),
+            WAY(around_fork), WAY(then_wait)};
 
 int main(int argc, char** argv) {
   env = open_env();
