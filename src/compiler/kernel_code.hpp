@@ -39,6 +39,7 @@ struct ValueOrigin {
   SourcePlace place; ///< Without a column. For a parameter, its kernel's.
   AddressSpace space = AddressSpace::Private;
   std::int32_t parameter = -1;
+  std::vector<std::uint32_t> accesses{}; ///< The sites of some of those to local memory, one for each line.
 };
 
 /// An instrumented place in the source. A failed test there records a value and a detail. Each kind is put into words

@@ -3,6 +3,7 @@
 #include "compiler/shadow_byte.hpp"
 #include "report/reporter.hpp"
 #include "runtime/allocation.hpp"
+#include "runtime/unset_results.hpp"
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -34,20 +35,31 @@ std::size_t countLeadingZeros(const std::byte* bytes, std::size_t sizeBytes) {
 }
 
 report::Finding describeReadBack(const UnsetStore& store, std::size_t offsetBytes, report::CallSite site) {
-  return {.check = Check::Uninitialized,
-          .severity = report::Severity::Warning,
-          .blame = store.origin->isBuffer ? report::Blame::Host : report::Blame::Kernel,
-          .kernel = store.kernel,
-          .message = fmt::format("the host reads back results that come from uninitialised {}", store.origin->subject),
-          .detail = fmt::format("the first of them is at byte {} of the buffer", offsetBytes),
-          .advice = store.origin->advice,
-          .locations = {store.place,
-                        store.origin->place,
-                        {.role = "read back", .callSite = site},
-                        {.role = "launched", .callSite = store.launched}}};
+  report::Finding finding{
+      .check = Check::Uninitialized,
+      .severity = report::Severity::Warning,
+      .blame = store.origin->isBuffer ? report::Blame::Host : report::Blame::Kernel,
+      .kernel = store.kernel,
+      .message = fmt::format("the host reads back results that come from uninitialised {}", store.origin->subject),
+      .detail = fmt::format("the first of them is at byte {} of the buffer", offsetBytes),
+      .advice = store.origin->advice,
+      .locations = {store.place,
+                    store.origin->place,
+                    {.role = "read back", .callSite = site},
+                    {.role = "launched", .callSite = store.launched}}};
+  store.origin->appendAccesses(finding);
+  return finding;
 }
 
 } // namespace
+
+void UnsetOrigin::appendAccesses(report::Finding& finding) const {
+  for (const report::Location& access : accesses)
+    if (std::ranges::none_of(finding.locations, [&](const report::Location& quoted) {
+          return quoted.line == access.line && quoted.file == access.file;
+        }))
+      finding.locations.push_back(access);
+}
 
 BufferShadow::BufferShadow(const std::byte* data, std::size_t sizeBytes, bool isFilled)
     : data_(data), sizeBytes_(sizeBytes), filledBytes_(isFilled ? sizeBytes : 0), flag_(!isFilled),
@@ -142,8 +154,14 @@ void BufferShadow::checkReadBack(const std::byte* start, std::size_t sizeBytes, 
   if (!store || !store->isResult || store->origin->reported)
     return;
   const auto* first = static_cast<const std::byte*>(std::memchr(shadowOf(start), unsetResult, sizeBytes));
-  if (first && !store->origin->reported.exchange(true))
-    report::submit(describeReadBack(*store, first - bytes_, site));
+  if (!first || store->origin->reported.exchange(true))
+    return;
+  const std::byte* end = std::find_if(first, static_cast<const std::byte*>(shadowOf(start)) + sizeBytes,
+                                      [](std::byte mark) { return mark != std::byte{unsetResult}; });
+  const report::Finding finding = describeReadBack(*store, first - bytes_, site);
+  report::submit(finding);
+  keepUnsetResult(
+      {reinterpret_cast<std::uint64_t>(data_ + (first - bytes_)), static_cast<std::uint64_t>(end - first), finding});
 }
 
 void BufferShadow::abandon() {

@@ -16,7 +16,11 @@ struct UnsetOrigin {
   bool isBuffer = false;
   std::string advice;
   report::Location place;
+  std::vector<report::Location> accesses{}; ///< To local memory, where the writes have missed what is read.
   mutable std::atomic<bool> reported = false;
+
+  /// Those on lines that the finding does not quote yet.
+  void appendAccesses(report::Finding& finding) const;
 };
 
 /// How a kernel put uninitialised values into a buffer.

@@ -9,6 +9,7 @@
 #include "watch/checks/mapping.hpp"
 #include "watch/checks/transfer_in_flight.hpp"
 #include "watch/checks/unordered_commands.hpp"
+#include "watch/checks/unset_result.hpp"
 #include "watch/checks/unwritten_read.hpp"
 #include "watch/host/watchpoints.hpp"
 #include "watch/idleness.hpp"
@@ -71,6 +72,7 @@ void Command::vet() {
     transfer_in_flight::vet(*this);
     mapping::vet(*this);
     unwritten_read::vet(*this);
+    unset_result::vet(*this);
     if (type == Type::Transfer && !accesses.empty())
       bytesSinceWait += accesses.front().region.sizeBytes();
   }
@@ -106,6 +108,7 @@ void Command::record(cl_event inner) {
     transfer_in_flight::record(*this);
     host_pointer::record(*this);
     unwritten_read::record(*this);
+    unset_result::record(*this);
     argument_mismatch::record(*this);
   }
   if (blocking)
@@ -124,6 +127,7 @@ void observeFinished(const Clock& clock) {
   mapping::onFinished();
   host_pointer::onFinished();
   unwritten_read::onFinished();
+  unset_result::onFinished();
   leak::onWait();
 }
 

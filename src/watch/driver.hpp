@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/module.hpp"
+#include "report/unset_result.hpp"
 
 #include <CL/cl_icd.h>
 
@@ -43,6 +44,11 @@ public:
   virtual bool fillUnwritten(cl_command_queue, cl_mem, std::size_t /*offset*/, std::size_t /*sizeBytes*/,
                              std::uint32_t) const {
     return false;
+  }
+  /// What a read or a map of these bytes of the device's has reported. It is given only once.
+  virtual std::optional<report::UnsetResult> takeUnsetResult(std::uint64_t /*address*/,
+                                                             std::uint64_t /*sizeBytes*/) const {
+    return std::nullopt;
   }
   virtual void afterExtension(const ExtensionCall&) const {}
 

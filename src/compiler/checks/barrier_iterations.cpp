@@ -8,9 +8,8 @@
 using namespace llvm;
 
 namespace clarify::compiler {
-namespace {
 
-Value* createCounter(const Loop& loop) {
+PHINode* countIterations(const Loop& loop) {
   BasicBlock* header = loop.getHeader();
   IRBuilder<> builder(header, header->begin());
   PHINode* counter = builder.CreatePHI(builder.getInt64Ty(), 2);
@@ -20,8 +19,6 @@ Value* createCounter(const Loop& loop) {
     counter->addIncoming(loop.contains(predecessor) ? next : builder.getInt64(0), predecessor);
   return counter;
 }
-
-} // namespace
 
 void countBarrierIterations(Function& function) {
   const SmallVector<CallInst*> barriers = findCalls(function, Primitive::Barrier);
@@ -35,7 +32,7 @@ void countBarrierIterations(Function& function) {
     for (const Loop* loop = loops.getLoopFor(barrier->getParent()); loop; loop = loop->getParentLoop()) {
       Value*& counter = counters[loop];
       if (!counter)
-        counter = createCounter(*loop);
+        counter = countIterations(*loop);
       agreement = builder.CreateAdd(builder.CreateMul(agreement, builder.getInt64(0x9e3779b97f4a7c15)), counter);
     }
     barrier->setArgOperand(1, agreement);

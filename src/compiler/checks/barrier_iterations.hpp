@@ -2,6 +2,8 @@
 
 namespace llvm {
 class Function;
+class Loop;
+class PHINode;
 } // namespace llvm
 
 /// Barrier divergence: all work-items of a group must stop at the same barrier, reached through the same calls, in the
@@ -12,5 +14,8 @@ namespace clarify::compiler {
 
 /// Mixes the iteration counts of the loops around each Barrier into its agreement. Runs before loops are transformed.
 void countBarrierIterations(llvm::Function& function);
+
+/// Gives the loop an i64 that counts its iterations from 0.
+llvm::PHINode* countIterations(const llvm::Loop& loop);
 
 } // namespace clarify::compiler

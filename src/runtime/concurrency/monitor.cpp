@@ -147,10 +147,16 @@ void Monitor::dropConsequences(const FaultContext& context, const Faults& faults
     const compiler::Site& site = context.site(test.first);
     return site.kind <= compiler::Site::Kind::WildPointer && !site.writes;
   });
+  // So does a counter that is not atomic.
+  const std::vector<compiler::ShadowedAccess>& accesses = variant_->code.concurrency.accesses;
+  const bool racedCounter = std::ranges::any_of(races_, [&](const auto& race) {
+    return accesses[race.first.write].updates && !accesses[race.first.write].addressIsLoaded;
+  });
   std::erase_if(races_, [&](const auto& race) {
     return std::ranges::any_of(std::array{race.first.write, race.first.other}, [&](std::uint32_t index) {
-      const compiler::ShadowedAccess& access = variant_->code.concurrency.accesses[index];
-      return (access.inCopy && !copyFaults_.empty()) || (access.addressIsLoaded && refusedLoad);
+      const compiler::ShadowedAccess& access = accesses[index];
+      return (access.inCopy && !copyFaults_.empty()) ||
+             (access.addressIsLoaded && (refusedLoad || (racedCounter && !access.updates)));
     });
   });
 }

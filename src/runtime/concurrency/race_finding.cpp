@@ -145,6 +145,13 @@ std::vector<report::Finding> describeRaces(const FaultContext& context, const St
                haveOneCause(context, stamps, member->second, other.second);
       });
 
+    // The barrier still puts the accesses in order, and only a device that holds stores back shows any effect.
+    const auto isOrdered = [&](const auto& race) {
+      return lacksOnlyAFence(stamps, race.second.write, race.second.other);
+    };
+    if (std::all_of(cause, end, isOrdered))
+      finding.severity = std::min(finding.severity, report::Severity::Warning);
+
     std::size_t related = 0;
     for (; cause != end; ++cause)
       for (const Side& side : {Side(context, cause->second.write), Side(context, cause->second.other)}) {

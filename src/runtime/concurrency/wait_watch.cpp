@@ -43,7 +43,7 @@ report::Finding describeHang(const FaultContext& context, const Stamps& stamps, 
                      "into two launches, or within a group use a barrier";
   } else {
     finding.message = "a loop never ends";
-    finding.advice = "nothing that its exit depends on changes from one iteration to the next";
+    finding.advice = "its condition always holds, or what it depends on keeps coming back to the same values";
   }
   return finding;
 }

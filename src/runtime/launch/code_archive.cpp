@@ -52,8 +52,8 @@ template <class Archive> void serialize(Archive& archive, Site& site) {
 }
 
 template <class Archive> void serialize(Archive& archive, ValueOrigin& origin) {
-  auto& [name, place, space, parameter] = origin;
-  archive(name, place, space, parameter);
+  auto& [name, place, space, parameter, accesses] = origin;
+  archive(name, place, space, parameter, accesses);
 }
 
 template <class Archive> void serialize(Archive& archive, RangeStep& step) {

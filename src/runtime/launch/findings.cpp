@@ -10,7 +10,8 @@ namespace clarify::runtime {
 namespace {
 
 constexpr std::size_t mostCallers = 4;
-constexpr std::ptrdiff_t mostRelatedPlaces = 5;
+constexpr std::size_t mostRelatedPlaces = 8;
+constexpr unsigned mostLinesApart = 3;
 
 /// Nothing for a failure that is no fault, or is reported in another way.
 std::optional<report::Finding> describeTest(const FaultContext& context, std::uint32_t index, const Faults& faults) {
@@ -57,14 +58,28 @@ bool isConsequence(const FaultContext& context, const compiler::Site& site, cons
   });
 }
 
+/// Whether `later` is at most a few lines from a place that `earlier` quotes.
+bool isNear(const report::Finding& later, const report::Finding& earlier) {
+  const report::Location& place = later.locations.front();
+  return std::ranges::any_of(earlier.locations, [&](const report::Location& quoted) {
+    return quoted.role != "called" && quoted.file == place.file &&
+           std::max(quoted.line, place.line) - std::min(quoted.line, place.line) <= mostLinesApart;
+  });
+}
+
 /// Tests that fail equally often and first in the same work-item have one cause, such as a missing `if (i < n)`. So has
-/// a fault of the arguments, however many accesses show it.
+/// a fault of the arguments, however many accesses show it; the neighbouring accesses of a stencil
+/// that leave one array at one end; and the overflows of one stretch of a hash.
 bool haveOneCause(const report::Finding& a, const report::Finding& b) {
   if (a.check != b.check)
     return false;
   const bool inStep = a.count == b.count && a.detail == b.detail;
   switch (a.check) {
-  case Check::OutOfBounds: return inStep || (blamesSize(a) && a.advice == b.advice);
+  case Check::OutOfBounds:
+    return inStep || (blamesSize(a) && a.advice == b.advice) || (a.message == b.message && isNear(a, b));
+  case Check::UndefinedArithmetic:
+    return (inStep && a.message == b.message) ||
+           (std::max(a.severity, b.severity) == report::Severity::Warning && isNear(a, b));
   case Check::MisalignedAccess: return inStep;
   case Check::AccessMode:
   case Check::Aliasing:
@@ -95,11 +110,17 @@ std::vector<report::Finding> describeTests(const FaultContext& context, const Fa
       continue;
     }
     cause->severity = std::max(cause->severity, finding.severity);
-    if (std::ranges::count(cause->locations, "also", &report::Location::role) < mostRelatedPlaces) {
+    if (std::ranges::none_of(cause->locations, [&](const report::Location& other) {
+          return other.line == place.line && other.file == place.file;
+        })) {
       place.role = "also";
       cause->locations.push_back(std::move(place));
     }
   }
+  for (report::Finding& finding : findings)
+    std::erase_if(finding.locations, [related = 0U](const report::Location& place) mutable {
+      return place.role == "also" && ++related > mostRelatedPlaces;
+    });
   return findings;
 }
 

@@ -45,6 +45,15 @@ report::Location locateDeclaration(const FaultContext& context, const compiler::
   return locate(origin.place.line);
 }
 
+std::vector<report::Location> locateAccesses(const FaultContext& context, const compiler::ValueOrigin& origin) {
+  std::vector<report::Location> places;
+  for (const std::uint32_t index : origin.accesses) {
+    const Site& site = context.site(index);
+    places.push_back(context.locate(site.place, "also", site.writes ? "it is written here" : "it is read here"));
+  }
+  return places;
+}
+
 /// Where the value with some shadow byte came from.
 struct Provenance {
   std::shared_ptr<const UnsetOrigin> origin; ///< Null if another fault explains the value.
@@ -159,7 +168,7 @@ private:
       return {std::make_shared<UnsetOrigin>(fmt::format("local memory `{}`", origin.name), false,
                                             "local memory starts with arbitrary contents in each group: write every "
                                             "element that is read, then call barrier",
-                                            locateDeclaration(context_, origin))};
+                                            locateDeclaration(context_, origin), locateAccesses(context_, origin))};
 
     const MemoryArgument& buffer = memory(origin.parameter);
     if ((byte & shadow::storedBit) != 0) {
@@ -193,6 +202,7 @@ private:
     }
     if (!source.origin->place.role.empty())
       finding.locations.push_back(source.origin->place);
+    source.origin->appendAccesses(finding);
     return finding;
   }
 

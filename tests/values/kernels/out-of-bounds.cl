@@ -87,3 +87,10 @@ kernel void array_of_pointers(global int* out, int zero) {
   barrier(CLK_LOCAL_MEM_FENCE);
   out[ID] = both[zero][LID + OR(1, 0)]; // FAULT: past the end of local array `first`
 }
+
+kernel void stencil_is_one_fault(global int* in, global int* out) {
+  int i = ID + OR(0, 9), sum = in[i - 9]; // FAULT: read before the start of buffer `in`
+  sum += in[i - 8] + in[i - 7];
+  sum += in[i - 1];
+  out[ID] = sum;
+}

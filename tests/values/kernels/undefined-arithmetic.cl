@@ -77,3 +77,9 @@ kernel void clamp_to_nothing(global int* out, int zero) {
 kernel void swapped_edges(global float2* out) {
   out[ID] = smoothstep(OR(2.0f, 0.0f), 1.0f, (float2)(ID)); // FAULT: the lower is 2 and the upper is 1
 }
+
+kernel void overflows_of_a_hash_are_one_fault(global int* in, global int* out, int billion) {
+  OR(int, uint) hash = in[ID] + billion;
+  hash = hash * 31 + billion + billion; // FAULT: overflow
+  out[ID] = hash * 33 + in[ID] * hash;
+}

@@ -1,6 +1,7 @@
 #include "compiler/checks/concurrency/concurrency.hpp"
 
 #include "compiler/checks/concurrency/async_copies.hpp"
+#include "compiler/checks/concurrency/endless_loops.hpp"
 #include "compiler/checks/concurrency/races.hpp"
 #include "compiler/checks/concurrency/waits.hpp"
 
@@ -28,8 +29,10 @@ void insertConcurrencyChecks(Kernel& kernel) {
   Clock clock(kernel, barriers);
   if (kernel.checks(Check::DataRace))
     touchSharedAccesses(kernel, clock, barriers, accesses);
-  if (kernel.checks(Check::Hang))
+  if (kernel.checks(Check::Hang)) {
     watchWaits(kernel, clock);
+    watchEndlessLoops(kernel, clock);
+  }
   if (kernel.checks(Check::AsyncCopy))
     watchAsyncCopies(kernel, clock, accesses);
 

@@ -6,6 +6,7 @@
 #include "compiler/primitives.hpp"
 #include "compiler/shadow_byte.hpp"
 
+#include <llvm/ADT/SmallSet.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DebugProgramInstruction.h>
 #include <llvm/IR/Dominators.h>
@@ -20,6 +21,7 @@ namespace {
 
 /// On an Unset: its DILocalVariable, or the DISubprogram whose result it is.
 constexpr const char* variableMetadata = "clarify.variable";
+constexpr unsigned mostNotedLines = 4;
 
 void markUnset(AllocaInst& variable, DINode* declaration) {
   SmallVector<Instruction*> births;
@@ -109,6 +111,19 @@ std::uint8_t UnsetOrigins::tagOf(Value* source) {
                                            : describe(*declarations.front()->getVariable(), AddressSpace::Local));
   }
   return entry->second = origins.size();
+}
+
+void UnsetOrigins::noteAccesses(const Taint::Object& array) {
+  const std::uint8_t tag = tagOf(array.root);
+  if (tag == shadow::originBits)
+    return;
+  for (const bool writes : {true, false}) {
+    SmallSet<unsigned, mostNotedLines> lines;
+    for (const Taint::Use* use : array.uses)
+      if (const DebugLoc& place = use->place().getDebugLoc();
+          place && use->writes == writes && lines.size() < mostNotedLines && lines.insert(place.getLine()).second)
+        kernel_.code.origins[tag - 1].accesses.push_back(kernel_.addSite({.writes = writes}, use->place()));
+  }
 }
 
 } // namespace clarify::compiler

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/kernel.hpp"
+#include "compiler/checks/uninitialized/taint.hpp"
 
 namespace clarify::compiler {
 
@@ -11,6 +11,8 @@ public:
 
   /// The shadow byte for a call of Primitive::Unset, a local variable or a parameter.
   std::uint8_t tagOf(llvm::Value* source);
+  /// Notes the places where an array is written and read, since a gap usually comes from one of their indexes.
+  void noteAccesses(const Taint::Object& array);
 
 private:
   Kernel& kernel_;

@@ -244,6 +244,8 @@ void ShadowMemory::fillLocalShadows() {
       end = onlyIf(builder.CreateIsNull(ids), *builder.GetInsertPoint());
     }
     MemoryObjects objects(kernel_);
+    if (!objects.isTrusted(object.root))
+      origins_.noteAccesses(object);
     IRBuilder<> builder(end);
     Value* size = builder.CreateAdd(objects.sizeOf(object.root), builder.getInt64(shadow::blockBytes - 1));
     const auto [body, index] = SplitBlockAndInsertSimpleForLoop(

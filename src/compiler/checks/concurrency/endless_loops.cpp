@@ -1,0 +1,144 @@
+#include "compiler/checks/concurrency/endless_loops.hpp"
+
+#include "compiler/checks/barrier_iterations.hpp"
+#include "compiler/checks/concurrency/frame.hpp"
+#include "compiler/checks/concurrency/shared_accesses.hpp"
+#include "compiler/checks/operand_test.hpp"
+#include "compiler/checks/source_notes.hpp"
+#include "compiler/prepare/pointer_origins.hpp"
+#include "compiler/primitives.hpp"
+#include "compiler/vectorize/obstacles.hpp"
+
+#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace clarify::compiler {
+namespace {
+
+constexpr unsigned sampleShift = 12;
+
+struct Suspect {
+  Instruction* exit; ///< One of the user's branches.
+  PHINode* iteration;
+  SmallVector<PHINode*> state; ///< Empty if the loop has no way out.
+};
+
+bool isNeverTaken(const Loop::Edge& exit) {
+  auto* branch = dyn_cast<BranchInst>(exit.first->getTerminator());
+  auto* comparison = branch && branch->isConditional() ? dyn_cast<ICmpInst>(branch->getCondition()) : nullptr;
+  const auto* known = comparison
+                          ? dyn_cast_or_null<ConstantInt>(simplifyInstruction(comparison, comparison->getDataLayout()))
+                          : nullptr;
+  return known && branch->getSuccessor(known->isZero()) != exit.second;
+}
+
+/// Whether the loop's next iteration depends on more than the values that it carries.
+bool hasHiddenState(const Kernel& kernel, const Loop& loop, const LoopSlice& slice) {
+  PointerOrigins origins;
+  SmallPtrSet<Value*, 4> written;
+  bool writesAnywhere = false;
+  for (BasicBlock* block : loop.blocks())
+    for (Instruction& step : *block) {
+      if (auto* call = dyn_cast<CallInst>(&step); call && call->isConvergent() && primitiveOf(call) != Primitive::None)
+        return true;
+      const Access access = accessOf(step);
+      writesAnywhere |= isa<MemIntrinsic>(step);
+      for (Value* root : access.writes ? origins.roots(*access.pointer) : ArrayRef<Value*>()) {
+        written.insert(poolOf(kernel, root));
+        writesAnywhere |= !isa<Argument, AllocaInst, GlobalVariable>(root);
+      }
+    }
+  const auto mayChange = [&](Value* root) {
+    return isa<Argument, AllocaInst, GlobalVariable>(root) ? writesAnywhere || written.contains(poolOf(kernel, root))
+                                                           : true;
+  };
+  return any_of(slice, [&](Instruction* step) {
+    const Access access = accessOf(*step);
+    return access && (step->isAtomic() || step->isVolatile() || any_of(origins.roots(*access.pointer), mayChange));
+  });
+}
+
+/// The variables that decide the loop's course, if they might come round to earlier values.
+SmallVector<PHINode*> cyclicStateOf(const Kernel& kernel, const Loop& loop) {
+  const auto carriedIn = [&](const LoopSlice& slice) {
+    SmallVector<PHINode*> phis;
+    for (PHINode& phi : loop.getHeader()->phis())
+      if (slice.contains(&phi) && !phi.hasConstantValue())
+        phis.push_back(&phi);
+    return phis;
+  };
+  const auto isCounter = [](PHINode* phi) {
+    BinaryOperator* step = nullptr;
+    Value* start = nullptr;
+    Value* amount = nullptr;
+    return phi->getType()->isPointerTy() || matchSimpleRecurrence(phi, step, start, amount);
+  };
+  if (any_of(carriedIn(exitSliceOf(loop)), isCounter))
+    return {};
+  SmallVector<Value*> branches;
+  for (BasicBlock* block : loop.blocks())
+    branches.push_back(block->getTerminator());
+  const LoopSlice slice = sliceOf(loop, branches);
+  SmallVector<PHINode*> state = carriedIn(slice);
+  const auto isScalar = [](PHINode* phi) {
+    return phi->getType()->isIntegerTy() || phi->getType()->isFloatingPointTy();
+  };
+  return all_of(state, isScalar) && !hasHiddenState(kernel, loop, slice) ? state : SmallVector<PHINode*>();
+}
+
+std::optional<Suspect> examine(const Kernel& kernel, const Loop& loop) {
+  SmallVector<Loop::Edge> exits;
+  loop.getExitEdges(exits);
+  if (exits.empty() || !isInSource(*exits.front().first->getTerminator()))
+    return std::nullopt;
+  const bool hasWayOut = !all_of(exits, isNeverTaken);
+  SmallVector<PHINode*> state = hasWayOut ? cyclicStateOf(kernel, loop) : SmallVector<PHINode*>();
+  if (hasWayOut && state.empty())
+    return std::nullopt;
+  return Suspect{exits.front().first->getTerminator(), countIterations(loop), std::move(state)};
+}
+
+void watch(Kernel& kernel, Clock& clock, const Suspect& suspect) {
+  const unsigned site = kernel.addSite({}, *suspect.exit);
+  Instruction& start = *suspect.iteration->getParent()->getFirstInsertionPt();
+  IRBuilder<> builder(&start);
+  constexpr std::uint64_t mask = (1U << sampleShift) - 1;
+  builder.SetInsertPoint(
+      onlyIf(builder.CreateICmpEQ(builder.CreateAnd(suspect.iteration, mask), builder.getInt64(mask)), start));
+
+  // Samples 0, 1, 2, 4, 8... are kept, and the others compared with the last of those.
+  Value* sample = builder.CreateLShr(suspect.iteration, sampleShift);
+  Value* keeps = builder.CreateIsNull(builder.CreateAnd(sample, builder.CreateSub(sample, builder.getInt64(1))));
+  Value* repeats = builder.CreateIsNotNull(sample);
+  for (PHINode* phi : suspect.state) {
+    Value* bits =
+        builder.CreateFreeze(builder.CreateBitCast(phi, builder.getIntNTy(phi->getType()->getScalarSizeInBits())));
+    AllocaInst* variable = createVariable(builder, bits->getType());
+    IRBuilder<>(variable->getNextNode()).CreateStore(Constant::getNullValue(bits->getType()), variable);
+    Value* kept = builder.CreateLoad(bits->getType(), variable);
+    repeats = builder.CreateAnd(repeats, builder.CreateICmpEQ(bits, kept));
+    builder.CreateStore(builder.CreateSelect(keeps, bits, kept), variable);
+  }
+  buildIf(builder, repeats);
+  callRuntime(builder, offsetof(ConcurrencyFrame, stuck), {builder.getInt32(site), clock.stamp(builder)})
+      ->addFnAttr(Attribute::Cold);
+}
+
+} // namespace
+
+void watchEndlessLoops(Kernel& kernel, Clock& clock) {
+  const LoopInfo loops{DominatorTree(*kernel.function)};
+  std::vector<Suspect> suspects;
+  for (const Loop* loop : loops.getLoopsInPreorder())
+    if (auto suspect = examine(kernel, *loop))
+      suspects.push_back(std::move(*suspect));
+  for (const Suspect& suspect : suspects)
+    watch(kernel, clock, suspect);
+}
+
+} // namespace clarify::compiler
