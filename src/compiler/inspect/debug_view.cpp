@@ -31,7 +31,9 @@ void show(IRBuilderBase& builder, std::uint64_t offsetBytes, Value* value) {
 }
 
 /// An instruction for the builder's line, which does nothing.
-void holdLine(IRBuilderBase& builder, Value* view) { builder.CreateLoad(builder.getInt8Ty(), view, /*isVolatile=*/true); }
+void holdLine(IRBuilderBase& builder, Value* view) {
+  builder.CreateLoad(builder.getInt8Ty(), view, /*isVolatile=*/true);
+}
 
 void stopIf(Value* condition, Instruction& before, Value* view) {
   IRBuilder<> builder(&before);
@@ -82,6 +84,7 @@ public:
     const SmallVector<CallInst*> entries = callsOf(entry_, enterMarker);
     for (CallInst* region : entries)
       splitAtFirstLine(*region);
+    spreadLines();
     layOut();
     moveLocations(entries.front());
     for (CallInst* region : entries)
@@ -107,6 +110,23 @@ private:
         block->splitBasicBlock(first);
         return block->getTerminator()->setDebugLoc({});
       }
+  }
+
+  /// What the checks add within a line belongs to it, or gdb would stop there once more after their code.
+  void spreadLines() {
+    DenseMap<const BasicBlock*, const DILocation*> atEnd;
+    for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&entry_)) {
+      const DILocation* last = pred_empty(block) ? nullptr : atEnd.lookup(*pred_begin(block));
+      const auto agrees = [&](const BasicBlock* before) {
+        const DILocation* other = atEnd.lookup(before);
+        return other && other->getLine() == last->getLine() && other->getInlinedAt() == last->getInlinedAt();
+      };
+      if (last && (!all_of(predecessors(block), agrees) || !markersIn(*block, enterMarker).empty()))
+        last = nullptr;
+      for (Instruction& instruction : *block)
+        instruction.setDebugLoc(last = hasLine(instruction) ? instruction.getDebugLoc().get() : last);
+      atEnd[block] = last;
+    }
   }
 
   /// gdb breaks at the lowest address of a function or a line, so that must be where it begins. Clarify's own code,

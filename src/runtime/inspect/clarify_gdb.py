@@ -5,6 +5,8 @@ import re
 
 import gdb  # type: ignore[import]
 
+BREAKPOINT_INSTRUCTION = b"\xcc"
+
 
 def is_users(frame: gdb.Frame) -> bool:
     library = os.path.basename(gdb.solib_name(frame.pc()) or "")
@@ -14,15 +16,21 @@ def is_users(frame: gdb.Frame) -> bool:
 def show_cause(event: gdb.StopEvent) -> None:
     """A finding that is not made inside a kernel stops in Clarify's library. The program's call says more."""
     frame = gdb.newest_frame()
-    if getattr(event, "stop_signal", None) != "SIGTRAP" or is_users(frame):
+    if is_users(frame) or bytes(gdb.selected_inferior().read_memory(frame.pc() - 1, 1)) != BREAKPOINT_INSTRUCTION:
         return
     while frame is not None and not is_users(frame):
         frame = frame.older()
     if frame is None:
-        print("The finding was made after its command had run. `clarify debug --item KERNEL:X,Y,Z` stops in a work-item.")
+        print("The command has ended. To stop inside a work-item, use `clarify debug --item KERNEL:X,Y,Z`.")
     else:
         frame.select()
         gdb.execute("frame")
+
+
+def enter_next_item() -> None:
+    """A work-item's turn is an inlined call, which `next` stops in front of and would then skip."""
+    if gdb.selected_thread() is not None and gdb.newest_frame().name() == "clarify_entry":
+        gdb.execute("step")
 
 
 def current_id() -> list[int]:
@@ -52,5 +60,6 @@ The numbers are its global id. Without them, it is the work-item that is running
 
 gdb.execute("set breakpoint pending on")
 gdb.execute("set print thread-events off")
+gdb.execute("define hookpost-next\npython enter_next_item()\nend")
 gdb.events.stop.connect(show_cause)
 BreakItem()

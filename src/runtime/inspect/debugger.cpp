@@ -58,9 +58,12 @@ std::map<std::string, std::string> exposeSources(const compiler::Module& module,
 
 bool reportAtOnce(const FaultContext& context, const Faults& faults) {
   using enum compiler::Site::Kind;
+  const compiler::Site::Kind kind = context.site(faults.tests.begin()->first).kind;
+  // These are faults of the arguments, judged by all accesses together.
+  if (kind == AccessMode || kind == Restrict)
+    return false;
   bool printed = false;
   printedInKernel = &printed;
-  const compiler::Site::Kind kind = context.site(faults.tests.begin()->first).kind;
   if (kind == UnsetBranch || kind == UnsetAddress || kind == UnsetPrint)
     reportUninitialized(context, faults);
   else

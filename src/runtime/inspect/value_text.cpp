@@ -41,7 +41,7 @@ public:
       const TracedObject& variable = plan_.objects[event.variable];
       return fmt::format("{} = {}", variable.name, whole({.type = &plan_.types[variable.type]}, noted, words));
     }
-    const Place place = locate(words[0], words[1], noted.sizeBytes);
+    const Place place = locate(words[0], words[1], noted);
     if (place.isPadding)
       return "";
     const char* sign = event.kind == TraceEvent::Kind::Load    ? "->"
@@ -109,7 +109,7 @@ private:
   std::string pointer(std::uint64_t object, std::uint64_t offsetBytes, std::uint32_t pointee) const {
     if (object == TracedObject::unknown && offsetBytes == 0)
       return "NULL";
-    const std::string place = locate(object, offsetBytes, plan_.types[pointee].sizeBytes).text;
+    const std::string place = locate(object, offsetBytes, plan_.types[pointee]).text;
     return place.starts_with('*') ? place.substr(1) : '&' + place;
   }
 
@@ -117,7 +117,7 @@ private:
     return object.parameter < 0 ? nullptr : std::get_if<MemoryArgument>(&launch_.arguments[object.parameter]);
   }
 
-  Place locate(std::uint64_t index, std::uint64_t offsetBytes, std::uint64_t sizeBytes) const {
+  Place locate(std::uint64_t index, std::uint64_t offsetBytes, const SourceType& wanted) const {
     const TracedObject* object = &plan_.objects[index];
     if (index == TracedObject::unknown) {
       const auto startOf = [](const MemoryArgument* buffer) { return reinterpret_cast<std::uint64_t>(buffer->base); };
@@ -135,24 +135,28 @@ private:
     // An SVM argument may point into the middle of its block.
     if (const MemoryArgument* buffer = bufferOf(*object))
       offsetBytes -= buffer->offsetBytes;
-    return descend(object->name, plan_.types[object->type], static_cast<std::int64_t>(offsetBytes), sizeBytes);
+    return descend(object->name, plan_.types[object->type], static_cast<std::int64_t>(offsetBytes), wanted);
   }
 
   /// A `float3` is accessed as 12 bytes or as 16.
-  bool isWhole(const SourceType& type, std::uint64_t sizeBytes) const {
+  bool isWhole(const SourceType& type, const SourceType& wanted) const {
+    const std::uint64_t sizeBytes = wanted.sizeBytes;
+    if (type.kind >= Kind::Array && wanted.kind != Kind::Opaque && wanted.kind != type.kind)
+      return false;
     return sizeBytes != 0 &&
            (sizeBytes == type.sizeBytes ||
             (type.kind == Kind::Vector && sizeBytes == type.count * plan_.types[type.element].sizeBytes));
   }
 
-  Place descend(const std::string& text, const SourceType& type, std::int64_t offset, std::uint64_t sizeBytes) const {
-    if (offset == 0 && isWhole(type, sizeBytes))
+  Place descend(const std::string& text, const SourceType& type, std::int64_t offset, const SourceType& wanted) const {
+    const std::uint64_t sizeBytes = wanted.sizeBytes;
+    if (offset == 0 && isWhole(type, wanted))
       return {text, &type};
     for (const SourceType::Member& member : type.members)
       if (const std::uint64_t inner = offset - member.offsetBytes, room = plan_.types[member.type].sizeBytes;
           inner < room && sizeBytes <= room - inner)
         return descend(member.name.empty() ? text : text + '.' + member.name, plan_.types[member.type],
-                       static_cast<std::int64_t>(inner), sizeBytes);
+                       static_cast<std::int64_t>(inner), wanted);
     const auto overlaps = [&](const SourceType::Member& member) {
       return member.offsetBytes < offset + sizeBytes &&
              std::cmp_less(offset, member.offsetBytes + plan_.types[member.type].sizeBytes);
@@ -171,7 +175,7 @@ private:
         return descend(!isComponent      ? fmt::format("{}[{}]", text, index)
                        : type.count <= 4 ? fmt::format("{}.{}", text, "xyzw"[index])
                                          : fmt::format("{}.s{:x}", text, index),
-                       element, inner, sizeBytes);
+                       element, inner, wanted);
       if (inner == 0 && sizeBytes % stride == 0)
         return {fmt::format("{}[{}..{}]", text, index, index + static_cast<std::int64_t>(sizeBytes) / stride - 1),
                 nullptr, &element};

@@ -1,0 +1,1 @@
+clarify_add_pytest(inspect)
