@@ -20,9 +20,8 @@ std::vector<std::string> splitAt(char separator, std::string_view text) {
 
 std::uint64_t parseNumber(std::string_view text, std::uint64_t least, std::uint64_t most) {
   std::uint64_t number = 0;
-  const char* end = text.data() + text.size();
-  auto parsed = std::from_chars(text.data(), end, number);
-  if (parsed.ec != std::errc{} || parsed.ptr != end || number < least || number > most)
+  auto parsed = std::from_chars(text.begin(), text.end(), number);
+  if (parsed.ec != std::errc{} || parsed.ptr != text.end() || number < least || number > most)
     throw std::invalid_argument(fmt::format("`{}` is not a number from {} {}", text, least,
                                             most == UINT64_MAX ? "up" : fmt::format("to {}", most)));
   return number;

@@ -154,8 +154,9 @@ std::optional<Location> OriginFinder::search(const Location& location) {
   std::optional<std::pair<fs::path, std::size_t>> place;
   std::string anchor = after.substr(0, anchorLength);
   for (const auto& [path, text] : candidates_) {
-    if (best == whole || (bytesToSearch_ -= std::ssize(text)) < 0)
+    if (best == whole || bytesToSearch_ < 0)
       break;
+    bytesToSearch_ -= std::ssize(text);
     for (std::size_t at = text.find(anchor); at != text.npos && bytesToSearch_ > 0; at = text.find(anchor, at + 1)) {
       auto middle = text.begin() + static_cast<std::ptrdiff_t>(at);
       std::size_t forward = std::mismatch(after.begin(), after.end(), middle, text.end()).first - after.begin();

@@ -20,6 +20,7 @@ void quote(std::string_view wholeText, Location& location);
 
 /// The origin, or else the location itself.
 const Location& inUsersFile(const Location& location);
+const Location& inUsersFile(Location&& location) = delete;
 
 /// The line without the space at its end, and the part of it that the location means.
 std::pair<std::string_view, Span> markedLine(const Location& location);

@@ -34,7 +34,8 @@ def test_the_readme_shows_the_demo(workspace):
 
 @pytest.mark.parametrize("compare, name, shown", RUNS, ids=[compare + name for compare, name, _ in RUNS])
 def test_the_walk_through(workspace, compare, name, shown):
-    driver = {"OCL_ICD_VENDORS": f"{BUILD}/tests/faulty_driver/vendors/", "FAULTY_DRIVER_BUG": DRIVER_BUGS.get(name, "")}
+    driver = {"OCL_ICD_VENDORS": f"{BUILD}/tests/faulty_driver/vendors/",
+              "FAULTY_DRIVER_BUG": DRIVER_BUGS.get(name, "")}
     run = workspace.clarify(*compare.split(), build(workspace, name), env=driver)
     pattern = ".*".join(map(re.escape, re.split(r"(?<!\.)\.\.\.(?!\.)", shown)))
     without_progress = re.sub(r"clarify: \[\d+:\d+\].*\n", "", run.stderr)

@@ -22,6 +22,7 @@ report::Report readReport(const std::string& path) {
 
 int mergeReports(const Invocation& invocation) {
   std::vector<report::Report> parts;
+  parts.reserve(invocation.operands.size());
   for (const std::string& path : invocation.operands)
     parts.push_back(readReport(path));
   return Run(invocation.settings).close(0, [&](report::Report& whole) { whole = report::combine(std::move(parts)); });
