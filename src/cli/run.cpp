@@ -29,6 +29,13 @@ Run::Run(const report::Settings& settings) : settings_(settings), triage_(settin
   folder_.emplace().collectFindings(settings);
 }
 
+void Run::showOwnDevice() {
+  folder_->showOwnDevice(settings_);
+  whyUnchecked_ =
+      "the program never made a context on its platform, which is the only one it is shown. If it looks for "
+      "a vendor's name, add --vendor nvidia, amd or intel; if it takes a platform by its index, add --platforms 4.";
+}
+
 int Run::runProgram(const std::vector<std::string>& arguments, const std::function<void()>& meanwhile) {
   return cli::runProgram(arguments, signals_, [&] {
     printFindings();
@@ -62,7 +69,7 @@ int Run::close(int waitStatus, const std::function<void(report::Report&)>& amend
         fmt::format("the program was ended by signal {} ({}).", WTERMSIG(waitStatus), strsignal(WTERMSIG(waitStatus))));
   else if (waitStatus != 0)
     report::say(fmt::format("the program exited with status {}.", WEXITSTATUS(waitStatus)));
-  report::printToStderr(report::formatClosingLine(outcome, settings_, settings_.useColor()));
+  report::printToStderr(report::formatClosingLine(outcome, settings_, settings_.useColor(), whyUnchecked_));
 
   if (WIFSIGNALED(waitStatus))
     dieBySignal(WTERMSIG(waitStatus));

@@ -20,6 +20,9 @@ public:
   const RunFolder& folder() const { return *folder_; }
   const HeldSignals& signals() const { return signals_; }
 
+  /// Has the programs that are started from now on run on Clarify's device.
+  void showOwnDevice();
+
   /// Runs a program to its end, and returns its wait status. `meanwhile` is called about every second.
   int runProgram(const std::vector<std::string>& arguments, const std::function<void()>& meanwhile = [] {});
 
@@ -39,6 +42,8 @@ private:
   std::optional<RunFolder> folder_;
   report::Symbolizer symbolizer_;
   report::FindingPrinter printer_;
+  std::string_view whyUnchecked_ =
+      "the program never made a context. `clarify devices` lists the drivers that it can find.";
 };
 
 } // namespace clarify::cli

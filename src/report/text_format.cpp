@@ -145,7 +145,7 @@ private:
                 fmt::format("  {:<{}}  expected {:>{}}, got {}", printable(sample.position), positionWidth,
                             printable(sample.expected), valueWidth, paint(color_, accent_, printable(sample.actual))));
     const DifferenceMap& map = difference.map;
-    if (map.cells.empty())
+    if (map.cells.size() < 2)
       return;
     writeRemark("where: # all wrong, + some, . none" + (map.caption.empty() ? "" : "; " + map.caption));
     std::string row;
@@ -245,6 +245,7 @@ std::string describeVerdict(const Report& report, const Settings& settings) {
 
 std::vector<std::string> closingRemarks(const Report& report) {
   std::vector<std::string> remarks;
+  remarks.reserve(report.notChecked.size() + report.unusedSuppressions.size());
   for (const std::string& what : report.notChecked)
     remarks.push_back("not checked: " + what);
   if (report.verdict() != Verdict::Unchecked)
@@ -255,7 +256,8 @@ std::vector<std::string> closingRemarks(const Report& report) {
 
 std::string formatFinding(const Finding& finding, bool color) { return FindingWriter(finding, color).write(); }
 
-std::string formatClosingLine(const Report& report, const Settings& settings, bool color) {
+std::string formatClosingLine(const Report& report, const Settings& settings, bool color,
+                              std::string_view whyUnchecked) {
   std::string text;
   std::vector<std::string> remarks = closingRemarks(report);
   for (std::size_t index = 0; index < std::min(remarks.size(), maxRemarks); ++index)
@@ -267,10 +269,7 @@ std::string formatClosingLine(const Report& report, const Settings& settings, bo
   text += rank ? fmt::format("clarify: rank {}: ", *rank) : "clarify: ";
   std::string verdict = describeVerdict(report, settings);
   if (report.verdict() == Verdict::Unchecked)
-    return fmt::format("{}{} No OpenCL work reached Clarify: the program never made a context on its platform, "
-                       "which is the only one it is shown. If it looks for a vendor's name, add --vendor nvidia, amd "
-                       "or intel; if it takes a platform by its index, add --platforms 4.\n",
-                       text, paint(color, red, verdict));
+    return fmt::format("{}{} No OpenCL work reached Clarify: {}\n", text, paint(color, red, verdict), whyUnchecked);
   std::string_view style = report.verdict() == Verdict::Clean   ? green
                            : report.count(Severity::Error) != 0 ? red
                                                                 : yellow;

@@ -32,7 +32,8 @@ std::vector<std::string> closingRemarks(const Report& report);
 
 std::string formatFinding(const Finding& finding, bool color);
 /// The closing remarks, and the line with the verdict.
-std::string formatClosingLine(const Report& report, const Settings& settings, bool color);
+std::string formatClosingLine(const Report& report, const Settings& settings, bool color,
+                              std::string_view whyUnchecked = "the program never made a context.");
 
 /// Writes to stderr, past the C library's buffer and lock.
 void printToStderr(std::string_view text);

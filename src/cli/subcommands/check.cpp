@@ -6,7 +6,7 @@ namespace {
 
 int check(const Invocation& invocation) {
   Run run(invocation.settings);
-  run.folder().showOwnDevice(invocation.settings);
+  run.showOwnDevice();
   return run.close(run.runProgram(invocation.operands));
 }
 
