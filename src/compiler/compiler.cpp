@@ -27,9 +27,10 @@ public:
     return log;
   }
 
-  KernelCode generate(const Module& executable, const Specialization& specialization, bool mayDraft) noexcept override {
+  KernelCode generate(const Module& executable, const Specialization& specialization, bool mayDraft,
+                      const std::function<bool(const KernelCode&)>& isOfUse) noexcept override {
     KernelCode code;
-    if (!runSheltered([&] { code = generateKernel(executable, specialization, mayDraft); }))
+    if (!runSheltered([&] { code = generateKernel(executable, specialization, mayDraft, isOfUse); }))
       code.error = "Clarify's compiler crashed on this kernel, which is a bug in Clarify";
     return code;
   }

@@ -3,6 +3,7 @@
 #include "compiler/module.hpp"
 
 #include "compiler/dialect.hpp"
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -47,9 +48,10 @@ public:
 
   /// A line per kernel for the build log: how widely it is vectorised, or which line prevents that.
   virtual std::string describeVectorization(const Module& executable) noexcept = 0;
-  /// With `mayDraft`, a very large kernel is compiled quickly rather than well.
-  virtual KernelCode generate(const Module& executable, const Specialization& specialization,
-                              bool mayDraft) noexcept = 0;
+  /// With `mayDraft`, a very large kernel is compiled quickly rather than well. `isOfUse` is shown what the code
+  /// will assume; if it declines, that is all of the result.
+  virtual KernelCode generate(const Module& executable, const Specialization& specialization, bool mayDraft,
+                              const std::function<bool(const KernelCode&)>& isOfUse) noexcept = 0;
   /// Null, with the reason in `error`, if the code cannot be loaded.
   virtual std::unique_ptr<LoadedKernel> load(const KernelCode& code, std::string& error) noexcept = 0;
 

@@ -116,8 +116,10 @@ public:
                     "the work-items would take turns here, which costs more than vectors save"};
   }
 
-  Error run(bool mayDraft) {
+  Error run(bool mayDraft, function_ref<bool(const KernelCode&)> isOfUse) {
     instrument();
+    if (!isOfUse(kernel_.code))
+      return Error::success();
     const bool inLockStep = !findObstacle(kernel_.info, function()) && !isFullOfTouches(function());
     if (!inspector_.keepsDebugInformation())
       StripDebugInfo(*function().getParent());
@@ -300,7 +302,8 @@ Specialization typicalLaunch(const KernelInfo& kernel, unsigned kernelIndex) {
 
 } // namespace
 
-KernelCode generateKernel(const Module& executable, const Specialization& launch, bool mayDraft) {
+KernelCode generateKernel(const Module& executable, const Specialization& launch, bool mayDraft,
+                          function_ref<bool(const KernelCode&)> isOfUse) {
   const auto start = std::chrono::steady_clock::now();
   static const KernelInfo initializer{.name = initializerKernelName};
   const KernelInfo& info =
@@ -313,8 +316,8 @@ KernelCode generateKernel(const Module& executable, const Specialization& launch
     return {.error = toString(module.takeError())};
 
   Kernel kernel{info, launch, target, (*module)->getFunction(info.name)};
-  if (std::string error = toString(Pipeline(kernel).run(mayDraft)); !error.empty())
-    return kernel.isDraft ? generateKernel(executable, launch, false) : KernelCode{.error = std::move(error)};
+  if (std::string error = toString(Pipeline(kernel).run(mayDraft, isOfUse)); !error.empty())
+    return kernel.isDraft ? generateKernel(executable, launch, false, isOfUse) : KernelCode{.error = std::move(error)};
   if (kernel.isDraft)
     kernel.code.draftSeconds = std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
   return std::move(kernel.code);

@@ -87,6 +87,7 @@ struct Specialization {
   bool withinRanges = true; ///< The launch passes the code's RangeProgram.
   bool smallIds = true;
   bool smallMemory = true;
+  bool suppliesValues = true;      ///< ConcurrencyPlan::wantedValues would be heeded.
   std::uint64_t refutedClaims = 0; ///< A bit for each DisjointClaim that the code may not rely on.
   std::vector<ParameterFacts> parameters;
 

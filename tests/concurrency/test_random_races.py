@@ -11,8 +11,10 @@ GROUPS, SIZE, N = 4, 16, 16
 INDICES = ["{me}"] * 4 + ["{me} + 64", "{me} + 1", "2 * {me}", "2 * {me} + 1", "63 - {me}", "{me} ^ 1", "{me} + 64 * k",
                           "2 * {me} + k", "{me} + k", "g * n + id", "id * 4 + g", "id + 8", "id", "g", "200",
                           "2 * {me} - ({me} & (n - 1))", "2 * {me} - {me} % n + n", "{me} % 8 * 8 + ({me} >> 3)",
-                          "{me} % 8 * 4 + ({me} >> 3)", "({me} & -4) * 2 + ({me} & 3) + 4 * k", "{me} + ({me} & 5)"]
-CONDITIONS = ["1"] * 4 + ["id < 8", "id <= 8", "id == 0", "i == 21", "i < n", "id % 2 == 0"]
+                          "{me} % 8 * 4 + ({me} >> 3)", "({me} & -4) * 2 + ({me} & 3) + 4 * k", "{me} + ({me} & 5)",
+                          "{me} + 63", "g * n + 3", "n + id", "id * n"]
+CONDITIONS = ["1"] * 4 + ["id < 8", "id <= 8", "id == 0", "i == 21", "i < n", "id % 2 == 0", "i > n", "id > 3",
+                          "g >= 2"]
 FENCES = ["CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE", "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE"]
 FORMS = {"read": "sum += {}", "write": "{} = i", "update": "{} += 1", "atomic": "atomic_inc(&{})"}
 
@@ -113,3 +115,27 @@ def test_a_race_across_the_iterations_of_a_loop_is_found_if_there_is_one(workspa
                             *map(str, [SIZE, 1, SIZE, 1, N]))
     assert run.stdout == "complete\n", run.stderr
     assert bool(run.faults) == has_local_race(loop, steps), f"{source.read_text()}\n{run.stderr}"
+
+
+PLACES = ["y * n + x", "y * n + 3", "3 * n + x", "3 * n + 3", "y * n + x - 1", "(y + 8) * n + x", "y * n + x + 8",
+          "x * n + y", "y * n + 2 * x", "y * n + 2 * x + 1"]
+GUARDS = ["1", "x > 3", "x >= 3", "y > 3", "y >= 3", "x < 3", "y == 3"]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_an_update_in_place_races_only_if_it_reads_what_another_writes(workspace, launcher, seed):
+    chance = random.Random(seed)
+    written, read = chance.choice(PLACES[:1] * 3 + PLACES[-2:]), chance.choice(PLACES)
+    guards = chance.sample(GUARDS, 2)
+    source = workspace.folder / "random.cl"
+    source.write_text(f"""kernel void test(global int* a, global int* b, int n) {{
+      int x = get_global_id(0), y = get_global_id(1);
+      if ({" && ".join(guards)} && a[16 + {written}] <= a[16 + {read}] + 1000)
+        a[16 + {written}] = x + y * n + 1;
+    }}""")
+    items = [{"x": x, "y": y, "n": N} for x in range(8) for y in range(8)]
+    items = [item for item in items if all(eval(guard, item) for guard in guards)]
+    races = any(eval(written, one) == eval(read, other) for one, other in itertools.permutations(items, 2))
+    run = workspace.clarify("--checks", "out-of-bounds,data-race", launcher, source, "", *map(str, [8, 8, 4, 4, N]))
+    assert run.stdout == "complete\n", run.stderr
+    assert bool(run.faults) == races, f"{source.read_text()}\n{run.stderr}"

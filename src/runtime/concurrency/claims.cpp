@@ -1,5 +1,6 @@
 // A claim holds if the offsets are numbers in a mixed radix: with the variables sorted by their factors, each factor
 // is at least the reach of all those below it. Two work-items then differ in a digit, and their bytes cannot meet.
+// Reads that lie apart from all the writes, in other rows or in other columns, are set aside first.
 #include "runtime/concurrency/claims.hpp"
 
 #include <cmath>
@@ -36,9 +37,44 @@ struct Condition {
 struct Footprint {
   Linear offset;
   double bytes = 0;
-  Numbers greatest{}; ///< Of each variable.
+  bool writes = false;
+  Numbers least{}; ///< Of each variable.
+  Numbers greatest{};
   std::vector<Condition> conditions;
 };
+
+/// The bytes that a footprint may cover, less the terms that are multiples of `pitch`. A pitch of 0 leaves out none.
+struct Extent {
+  double first;
+  double length;
+
+  Extent(const Footprint& footprint, double pitch) : first(footprint.offset.constant), length(footprint.bytes) {
+    for (unsigned variable = 0; variable < variableCount; ++variable) {
+      const double factor = footprint.offset.factors[variable];
+      if (factor == 0 || std::fmod(factor, pitch) == 0)
+        continue;
+      const double least = std::min(footprint.least[variable], footprint.greatest[variable]);
+      first += factor * (factor > 0 ? least : footprint.greatest[variable]);
+      length += std::abs(factor) * (footprint.greatest[variable] - least);
+    }
+  }
+};
+
+bool lieApart(const Footprint& read, const Footprint& write) {
+  const auto isApartIn = [&](double pitch) {
+    const Extent a(read, pitch);
+    const Extent b(write, pitch);
+    if (!isSmall(a.length) || !isSmall(b.length) || !isSmall(std::abs(a.first - b.first)))
+      return false;
+    if (pitch == 0)
+      return a.first >= b.first + b.length || b.first >= a.first + a.length;
+    const double distance = std::fmod(std::fmod(a.first - b.first, pitch) + pitch, pitch);
+    return distance >= b.length && distance + a.length <= pitch;
+  };
+  return isApartIn(0) || std::ranges::any_of(write.offset.factors, [&](double factor) {
+           return factor != 0 && isSmall(std::abs(factor)) && isApartIn(std::abs(factor));
+         });
+}
 
 struct Digit {
   static constexpr unsigned anyLoop = IndexTerm::firstLoop;
@@ -63,6 +99,9 @@ public:
       for (Footprint& footprint : footprints_)
         if (!splitId(access->split, footprint))
           return false;
+    // In local memory the group's id is taken to be 0, which only suits accesses that step alike.
+    if (code_.objects[claim.front().object].space != compiler::AddressSpace::Local)
+      setAsideReads();
     if (!findDigits())
       return false;
     bool idsBelow = false;
@@ -75,6 +114,16 @@ public:
   }
 
 private:
+  void setAsideReads() {
+    const auto reads = std::ranges::partition(footprints_, &Footprint::writes);
+    const std::span<const Footprint> writes(footprints_.begin(), reads.begin());
+    const auto isHarmless = [&](const Footprint& read) {
+      return std::ranges::all_of(writes, [&](const Footprint& write) { return lieApart(read, write); });
+    };
+    if (!writes.empty())
+      footprints_.erase(std::ranges::remove_if(reads, isHarmless).begin(), footprints_.end());
+  }
+
   std::uint64_t groupCount(unsigned d) const {
     return (launch_.range.global[d] + launch_.range.local[d] - 1) / launch_.range.local[d];
   }
@@ -119,7 +168,7 @@ private:
 
   Footprint footprintOf(const compiler::AffineAccess& access) const {
     const compiler::MemoryObject& object = code_.objects[access.object];
-    Footprint footprint{evaluate(access.offsetBytes), static_cast<double>(access.bytes)};
+    Footprint footprint{evaluate(access.offsetBytes), static_cast<double>(access.bytes), access.writes};
     if (object.kind == compiler::MemoryObject::Kind::Parameter)
       footprint.offset.constant += static_cast<double>(memoryOf(launch_.arguments[object.parameter]).begin);
 
@@ -133,13 +182,17 @@ private:
       footprint.greatest[IndexTerm::firstGroup + d] = spansGroups ? static_cast<double>(groupCount(d) - 1) : 0;
     }
 
-    for (const compiler::AffineAccess::AtMost& atMost : access.conditions) {
-      const Linear value = evaluate(atMost.value);
-      const double limit = evaluate(atMost.limit).constant;
+    for (const compiler::AffineAccess::Bound& bound : access.conditions) {
+      const Linear value = evaluate(bound.value);
+      const double limit = evaluate(bound.limit).constant;
       // A negative limit may be a large unsigned one.
       if (!(limit >= 0) || std::isnan(value.constant) ||
           !std::ranges::all_of(value.factors, [](double factor) { return factor >= 0; }))
         continue;
+      if (bound.isLower) {
+        raiseLeast(footprint, value, limit);
+        continue;
+      }
       const Condition& condition =
           footprint.conditions.emplace_back(Condition{value.factors, std::max(0.0, limit - value.constant)});
       for (unsigned variable = 0; variable < variableCount; ++variable)
@@ -148,6 +201,14 @@ private:
               std::min(footprint.greatest[variable], std::floor(condition.most / condition.factors[variable]));
     }
     return footprint;
+  }
+
+  /// Only for a value of one variable that cannot be negative, which unsigned comparison would take for large.
+  static void raiseLeast(Footprint& footprint, const Linear& value, double limit) {
+    const auto lead = std::ranges::max_element(value.factors) - value.factors.begin();
+    if (value.constant >= 0 && std::ranges::count(value.factors, 0) == variableCount - 1)
+      footprint.least[lead] =
+          std::max(footprint.least[lead], std::ceil((limit - value.constant) / value.factors[lead]));
   }
 
   /// Writes the dividend as `divisor * quotient + remainder`, and puts the remainder in the place of its work-item.
@@ -168,6 +229,7 @@ private:
     factors[IndexTerm::quotient] += divisor * factors[item];
     greatest[IndexTerm::quotient] = std::floor(most / divisor);
     greatest[item] = std::min(most, divisor - 1);
+    footprint.least = {};
     footprint.conditions.clear();
     return true;
   }

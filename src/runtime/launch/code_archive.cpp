@@ -29,9 +29,10 @@ template <class Archive> void serialize(Archive& archive, Inspection& inspection
 
 template <class Archive> void save(Archive& archive, const Specialization& facts) {
   const auto& [kernel, checks, plain, gang, inspection, subGroupSize, dimensions, local, enqueued, global,
-               uniformGroups, zeroOffset, withinRanges, smallIds, smallMemory, refutedClaims, parameters] = facts;
+               uniformGroups, zeroOffset, withinRanges, smallIds, smallMemory, suppliesValues, refutedClaims,
+               parameters] = facts;
   archive(kernel, checks.bits(), plain, gang, inspection, subGroupSize, dimensions, local, enqueued, global,
-          uniformGroups, zeroOffset, withinRanges, smallIds, smallMemory, refutedClaims, parameters);
+          uniformGroups, zeroOffset, withinRanges, smallIds, smallMemory, suppliesValues, refutedClaims, parameters);
 }
 
 template <class Archive> void serialize(Archive& archive, SourcePlace& place) {
@@ -96,9 +97,9 @@ template <class Archive> void serialize(Archive& archive, IndexTerm& term) {
   archive(variable, values, factor);
 }
 
-template <class Archive> void serialize(Archive& archive, AffineAccess::AtMost& condition) {
-  auto& [value, limit] = condition;
-  archive(value, limit);
+template <class Archive> void serialize(Archive& archive, AffineAccess::Bound& condition) {
+  auto& [value, limit, isLower] = condition;
+  archive(value, limit, isLower);
 }
 
 template <class Archive> void serialize(Archive& archive, DerivedValue& value) {
@@ -112,14 +113,15 @@ template <class Archive> void serialize(Archive& archive, AffineAccess::Split& s
 }
 
 template <class Archive> void serialize(Archive& archive, AffineAccess& access) {
-  auto& [object, bytes, offset, conditions, split] = access;
-  archive(object, bytes, offset, conditions, split);
+  auto& [object, bytes, writes, offset, conditions, split] = access;
+  archive(object, bytes, writes, offset, conditions, split);
 }
 
 template <class Archive> void serialize(Archive& archive, ConcurrencyPlan& plan) {
-  auto& [claims, derivedValues, objects, accesses, usesFrame, countsEpochs, countsSubEpochs, synchronizes, waits] =
-      plan;
-  archive(claims, derivedValues, objects, accesses, usesFrame, countsEpochs, countsSubEpochs, synchronizes, waits);
+  auto& [claims, derivedValues, wantedValues, objects, accesses, usesFrame, countsEpochs, countsSubEpochs, synchronizes,
+         waits] = plan;
+  archive(claims, derivedValues, wantedValues, objects, accesses, usesFrame, countsEpochs, countsSubEpochs,
+          synchronizes, waits);
 }
 
 template <class Archive> void serialize(Archive& archive, KernelCode& code) {

@@ -3,6 +3,7 @@
 #include "runtime/clock.hpp"
 #include "runtime/compiler_library.hpp"
 #include "runtime/disk_cache.hpp"
+#include "runtime/launch/assumptions.hpp"
 #include "runtime/launch/code_archive.hpp"
 #include "runtime/launch/specialize.hpp"
 
@@ -17,7 +18,7 @@ using compiler::Specialization;
 
 constexpr std::size_t mostVariantsPerKernel = 256;
 /// Past this many, further variants are not worth making for the values of arguments.
-constexpr std::size_t mostVariantsWithValues = 4;
+constexpr std::ptrdiff_t mostVariantsWithValues = 4;
 
 /// A forced CPU changes the code as the host's does.
 std::string cacheKey(std::string_view kind, const std::string& moduleDigest, const std::string& details) {
@@ -33,46 +34,61 @@ const std::string& KernelVariants::moduleDigest() {
   return digest_;
 }
 
-std::shared_ptr<const KernelVariant> KernelVariants::find(Specialization& facts) {
+std::shared_ptr<const KernelVariant> KernelVariants::find(const Launch& launch, Specialization& facts) {
   const std::scoped_lock lock(mutex_);
+  while (amendFacts(launch, lookUp(launch, facts).code, facts)) {
+  }
+  std::shared_ptr<const KernelVariant>& found = byKernel_[facts.kernelIndex].front();
+  if (!found->loaded)
+    found = create(launch, facts, Source::Draft);
+  else if (found->code.draftSeconds > 0 && found->runSeconds > found->code.draftSeconds)
+    found = create(launch, facts, Source::Optimized);
+  return found;
+}
+
+const KernelVariant& KernelVariants::lookUp(const Launch& launch, Specialization& facts) {
   auto& variants = byKernel_[facts.kernelIndex];
   if (!variants.empty() && !variants.front()->code.dependsOnLocalSize)
     forgetLocalSize(facts);
   const auto serves = [&](const auto& variant) { return variant->facts == facts; };
+  const auto isLoaded = [](const auto& variant) { return variant->loaded != nullptr; };
   auto known = std::ranges::find_if(variants, serves);
-  if (known == variants.end() && variants.size() >= mostVariantsWithValues) {
+  if (known == variants.end() && std::ranges::count_if(variants, isLoaded) >= mostVariantsWithValues) {
     forgetValues(facts);
     known = std::ranges::find_if(variants, serves);
   }
   if (known != variants.end())
     variants.splice(variants.begin(), variants, known);
   else
-    variants.push_front(create(facts, true));
-  if (const KernelVariant& found = *variants.front();
-      found.code.draftSeconds > 0 && found.runSeconds > found.code.draftSeconds)
-    variants.front() = create(facts, false);
+    variants.push_front(create(launch, facts, Source::CacheOrDraft));
   if (variants.size() > mostVariantsPerKernel)
     variants.pop_back();
-  return variants.front();
+  return *variants.front();
 }
 
-std::shared_ptr<const KernelVariant> KernelVariants::create(Specialization facts, bool mayDraft) {
+std::shared_ptr<const KernelVariant> KernelVariants::create(const Launch& launch, const Specialization& facts,
+                                                            Source source) {
   const std::uint64_t start = nowNanoseconds();
   Specialization anyLocalSize = facts;
   forgetLocalSize(anyLocalSize);
   const auto keyOf = [&](const Specialization& these) { return cacheKey("kernel", moduleDigest(), archive(these)); };
+  const auto isOfUse = [&](const compiler::KernelCode& code) {
+    Specialization amended = facts;
+    return !amendFacts(launch, code, amended);
+  };
 
-  auto variant = std::make_shared<KernelVariant>();
-  std::optional<std::string> cached = mayDraft ? loadFromCache(keyOf(anyLocalSize)) : std::nullopt;
-  if (!cached && mayDraft)
+  std::optional<std::string> cached;
+  if (source == Source::CacheOrDraft && !(cached = loadFromCache(keyOf(anyLocalSize))))
     cached = loadFromCache(keyOf(facts));
-  variant->code = cached ? unarchiveCode(*cached) : openCompiler().generate(module_, facts, mayDraft);
-  variant->facts = variant->code.dependsOnLocalSize ? std::move(facts) : std::move(anyLocalSize);
+  auto variant = std::make_shared<KernelVariant>();
+  variant->code =
+      cached ? unarchiveCode(*cached) : openCompiler().generate(module_, facts, source != Source::Optimized, isOfUse);
+  variant->facts = variant->code.dependsOnLocalSize ? facts : anyLocalSize;
 
   std::string error = variant->code.error;
-  if (error.empty())
+  if (!variant->code.object.empty())
     variant->loaded = openCompiler().load(variant->code, error);
-  if (!variant->loaded)
+  if (!error.empty())
     throw std::runtime_error(error);
   if (!cached && !variant->code.inspection)
     storeInCache(keyOf(variant->facts), archive(variant->code));

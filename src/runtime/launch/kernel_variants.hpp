@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/kernel_code.hpp"
+#include "runtime/launch/launch.hpp"
 
 #include <atomic>
 #include <list>
@@ -13,6 +14,7 @@ namespace clarify::runtime {
 struct KernelVariant {
   compiler::Specialization facts;
   compiler::KernelCode code;
+  /// Null while no launch has met what the code assumes, which is then all that is known of it.
   std::unique_ptr<compiler::LoadedKernel> loaded;
   std::vector<std::uint64_t> argumentOffsets;
   /// What a tile took in the last launch. Negative before the first.
@@ -27,13 +29,18 @@ public:
   explicit KernelVariants(const compiler::Module& module) : module_(module), byKernel_(module.kernels.size() + 1) {}
 
   /// Throws std::runtime_error if the kernel cannot be compiled. Changes `facts`.
-  std::shared_ptr<const KernelVariant> find(compiler::Specialization& facts);
+  std::shared_ptr<const KernelVariant> find(const Launch& launch, compiler::Specialization& facts);
 
   /// The lines for the build log.
   std::string describe();
 
 private:
-  std::shared_ptr<const KernelVariant> create(compiler::Specialization facts, bool mayDraft);
+  enum class Source : std::uint8_t { CacheOrDraft, Draft, Optimized };
+
+  /// Moves the variant for `facts` to the front of its list.
+  const KernelVariant& lookUp(const Launch& launch, compiler::Specialization& facts);
+  std::shared_ptr<const KernelVariant> create(const Launch& launch, const compiler::Specialization& facts,
+                                              Source source);
   const std::string& moduleDigest();
 
   const compiler::Module& module_;

@@ -3,7 +3,6 @@
 #include "report/reporter.hpp"
 #include "report/suppressions.hpp"
 #include "runtime/buffer_shadow.hpp"
-#include "runtime/concurrency/claims.hpp"
 #include "runtime/concurrency/monitor.hpp"
 #include "runtime/inspect/launch_inspector.hpp"
 #include "runtime/launch/dispatch.hpp"
@@ -76,14 +75,7 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
     if (inspector)
       inspector->prepare(facts);
     values.prepare(facts);
-    std::shared_ptr<const KernelVariant> variant = variants.find(facts);
-    facts.withinRanges = isWithinRanges(launch, variant->code.ranges);
-    if (!facts.withinRanges)
-      variant = variants.find(facts);
-    while (const std::uint64_t refuted = refuteClaims(launch, variant->code) & ~facts.refutedClaims) {
-      facts.refutedClaims |= refuted;
-      variant = variants.find(facts);
-    }
+    const std::shared_ptr<const KernelVariant> variant = variants.find(launch, facts);
     if (variant->code.concurrency.usesFrame && !(monitor && monitor->suits(variant->code)))
       monitor.emplace(launch, variant);
     const Dispatch dispatch{

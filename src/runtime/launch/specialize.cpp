@@ -144,6 +144,7 @@ void specialize(const Launch& launch, const RangePart& part, Specialization& fac
   facts.plain = launch.plain || (plain && std::string_view(plain) == "1");
   facts.forcedGang = gang;
   facts.refutedClaims = 0;
+  facts.suppliesValues = true;
   facts.subGroupSize = range.subGroupSize;
   facts.dimensions = range.dimensions;
   facts.localSize = part.localSize;
@@ -166,8 +167,10 @@ void forgetLocalSize(Specialization& facts) {
 
 void forgetValues(Specialization& facts) {
   for (compiler::ParameterFacts& parameter : facts.parameters)
-    if (std::exchange(parameter.known, false))
-      parameter.value = 0;
+    if (std::exchange(parameter.known, false)) {
+      parameter.value = facts.refutedClaims = 0;
+      facts.suppliesValues = false;
+    }
 }
 
 } // namespace clarify::runtime

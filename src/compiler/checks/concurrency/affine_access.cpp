@@ -92,6 +92,12 @@ Value* unguardedSecondOperand(BinaryOperator& operation) {
   return isGuarded ? bare : guarded;
 }
 
+std::optional<std::int64_t> frameOffsetOf(const Kernel& kernel, LoadInst& load) {
+  std::int64_t offset = 0;
+  const Value* base = GetPointerBaseWithConstantOffset(load.getPointerOperand(), offset, load.getDataLayout());
+  return base == kernel.input(Input::Frame) ? std::optional(offset) : std::nullopt;
+}
+
 /// Expands values as they are in one block.
 class Expander {
 public:
@@ -204,9 +210,8 @@ private:
   }
 
   Form expandField(LoadInst& load) const {
-    std::int64_t offset = 0;
-    if (GetPointerBaseWithConstantOffset(load.getPointerOperand(), offset, load.getDataLayout()) !=
-        kernel_.input(Input::Frame))
+    const auto offset = frameOffsetOf(kernel_, load);
+    if (!offset)
       return std::nullopt;
     const auto value = [](LaunchValue::Kind kind, std::uint32_t index) {
       return IndexForm{{.values = {{kind, index}}}};
@@ -214,17 +219,11 @@ private:
     for (const auto [start, kind] : {std::pair{offsetof(LaunchFrame, globalSize), LaunchValue::Kind::GlobalSize},
                                      {offsetof(LaunchFrame, globalOffset), LaunchValue::Kind::GlobalOffset},
                                      {offsetof(LaunchFrame, groupCount), LaunchValue::Kind::GroupCount}})
-      if (offset - start < sizeof(Size3))
-        return value(kind, (offset - start) / sizeof(std::uint64_t));
+      if (*offset - start < sizeof(Size3))
+        return value(kind, (*offset - start) / sizeof(std::uint64_t));
 
-    const std::vector<std::uint64_t> offsets = argumentOffsets(kernel_.info);
-    for (const auto& [index, parameter] : enumerate(kernel_.info.parameters)) {
-      const bool isValue = parameter.kind == ParameterKind::Value;
-      if (offsets[index] + (isValue ? 0 : offsetof(PointerSlot, offsetBytes)) == static_cast<std::uint64_t>(offset) &&
-          (!isValue || parameter.sizeBytes * 8 == load.getType()->getIntegerBitWidth()))
-        return value(LaunchValue::Kind::Argument, index);
-    }
-    return std::nullopt;
+    const auto index = parameterReadBy(kernel_, load);
+    return index ? Form(value(LaunchValue::Kind::Argument, *index)) : std::nullopt;
   }
 
   Form expandPhi(PHINode& phi) {
@@ -271,15 +270,31 @@ void addCondition(Expander& expander, Value* condition, bool holds, AffineAccess
     std::swap(value, limit);
     predicate = ICmpInst::getSwappedPredicate(predicate);
   }
+  const bool isLower = ICmpInst::isGT(predicate) || ICmpInst::isGE(predicate);
   if (ICmpInst::isLT(predicate))
     value = sum(value, number(1));
-  else if (!ICmpInst::isLE(predicate) && predicate != ICmpInst::ICMP_EQ)
-    return;
-  if (value && !isFixed(*value) && isFixed(*limit) && expander.split.dividend.empty())
-    access.conditions.push_back({std::move(*value), std::move(*limit)});
+  else if (ICmpInst::isGT(predicate))
+    limit = sum(limit, number(1));
+  if (predicate != ICmpInst::ICMP_NE && value && limit && !isFixed(*value) && isFixed(*limit) &&
+      expander.split.dividend.empty())
+    access.conditions.push_back({std::move(*value), std::move(*limit), isLower});
 }
 
 } // namespace
+
+std::optional<unsigned> parameterReadBy(const Kernel& kernel, LoadInst& load) {
+  const auto offset = frameOffsetOf(kernel, load);
+  if (!offset || !(load.getType()->isIntegerTy(32) || load.getType()->isIntegerTy(64)))
+    return std::nullopt;
+  const std::vector<std::uint64_t> offsets = argumentOffsets(kernel.info);
+  for (const auto& [index, parameter] : enumerate(kernel.info.parameters)) {
+    const bool isValue = parameter.kind == ParameterKind::Value;
+    if (offsets[index] + (isValue ? 0 : offsetof(PointerSlot, offsetBytes)) == static_cast<std::uint64_t>(*offset) &&
+        (!isValue || parameter.sizeBytes * 8 == load.getType()->getIntegerBitWidth()))
+      return index;
+  }
+  return std::nullopt;
+}
 
 std::optional<AffineAccess> describeAffine(const Kernel& kernel, const SharedAccess& access, Value* offset,
                                            const DominatorTree& dominators, const LoopInfo& loops,
@@ -290,7 +305,7 @@ std::optional<AffineAccess> describeAffine(const Kernel& kernel, const SharedAcc
   // Neighbours share a quotient, so on its own it could not keep them apart.
   if (!form || (hasVariable(*form, IndexTerm::quotient) && !hasVariable(*form, IndexTerm::firstItem)))
     return std::nullopt;
-  AffineAccess affine{.bytes = access.bytes, .offsetBytes = std::move(*form)};
+  AffineAccess affine{.bytes = access.bytes, .writes = access.writes, .offsetBytes = std::move(*form)};
   if (hasVariable(affine.offsetBytes, IndexTerm::quotient) || expander.split.byMask)
     affine.split = expander.split;
 

@@ -20,4 +20,7 @@ std::optional<AffineAccess> describeAffine(const Kernel& kernel, const SharedAcc
                                            const llvm::DominatorTree& dominators, const llvm::LoopInfo& loops,
                                            std::vector<DerivedValue>& derived);
 
+/// The parameter of 32 or 64 bits whose value this loads, or the pointer whose offset in its object.
+std::optional<unsigned> parameterReadBy(const Kernel& kernel, llvm::LoadInst& load);
+
 } // namespace clarify::compiler

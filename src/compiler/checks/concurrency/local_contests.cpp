@@ -1,10 +1,13 @@
 #include "compiler/checks/concurrency/local_contests.hpp"
 
+#include "compiler/checks/concurrency/affine_access.hpp"
 #include "compiler/checks/concurrency/rehearsal.hpp"
 #include "compiler/device_limits.hpp"
 #include "compiler/prepare/pointer_origins.hpp"
+#include "compiler/primitives.hpp"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 
 using namespace llvm;
 
@@ -122,6 +125,35 @@ void dropUncontested(const Kernel& kernel, ArrayRef<SharedAccess> accesses, Arra
   for (ConflictSet& set : sets)
     erase_if(set, [&](unsigned index) { return proved[index]; });
   erase_if(sets, [](const ConflictSet& set) { return set.empty(); });
+}
+
+void wantValuesFor(Kernel& kernel, Value* offset, const LoopInfo& loops) {
+  SmallVector<unsigned> parameters;
+  SmallSetVector<Value*, 16> causes;
+  causes.insert(offset);
+  for (std::size_t i = 0; i < causes.size(); ++i) {
+    auto* cause = dyn_cast<Instruction>(causes[i]);
+    if (isa<Constant>(causes[i]) || primitiveOf(causes[i]) == Primitive::Item)
+      continue;
+    if (auto* load = dyn_cast_or_null<LoadInst>(cause)) {
+      const auto index = parameterReadBy(kernel, *load);
+      if (!index || kernel.info.parameters[*index].kind != ParameterKind::Value ||
+          kernel.launch.parameters[*index].known)
+        return;
+      parameters.push_back(*index);
+      continue;
+    }
+    if (!cause || !(isa<PHINode>(cause) || isIntegerArithmetic(cause)))
+      return;
+    causes.insert_range(cause->operand_values());
+    SmallVector<BasicBlock*> exiting;
+    if (isa<PHINode>(cause) && loops.isLoopHeader(cause->getParent()))
+      loops.getLoopFor(cause->getParent())->getExitingBlocks(exiting);
+    for (BasicBlock* block : exiting)
+      causes.insert(block->getTerminator()->getOperand(0));
+  }
+  std::vector<std::uint32_t>& wanted = kernel.code.concurrency.wantedValues;
+  copy_if(parameters, std::back_inserter(wanted), [&](unsigned index) { return !is_contained(wanted, index); });
 }
 
 } // namespace clarify::compiler

@@ -71,10 +71,11 @@ struct DerivedValue {
 /// An access whose offset is affine in the ids and in the iterations of its loops.
 struct AffineAccess {
   /// A condition that holds wherever the access runs. `limit` has no variables.
-  struct AtMost {
+  struct Bound {
     IndexForm value;
     IndexForm limit;
-    bool operator==(const AtMost&) const = default;
+    bool isLower = false; ///< The value is at least the limit, rather than at most.
+    bool operator==(const Bound&) const = default;
   };
 
   /// An id that is taken apart, as by `i / n` and `i % n`. The remainder is `dividend - divisor * quotient`.
@@ -87,15 +88,16 @@ struct AffineAccess {
 
   std::uint32_t object = 0; ///< In KernelCode::objects.
   std::uint64_t bytes = 0;
+  bool writes = false;
   IndexForm offsetBytes;
-  std::vector<AtMost> conditions;
+  std::vector<Bound> conditions;
   Split split;
 
   bool operator==(const AffineAccess&) const = default;
 };
 
-/// The assumption that no two work-items reach the same byte with these accesses, which therefore have no shadow. The
-/// runtime decides it before each launch, and asks for other code if it is not certain.
+/// The assumption that no two work-items reach the same byte with these accesses, one of them writing, so that they
+/// need no shadow. The runtime decides it before each launch, and asks for other code if it is not certain.
 using DisjointClaim = std::vector<AffineAccess>;
 
 /// What the runtime must know and provide for the checks of races, waits and asynchronous copies.
@@ -104,6 +106,7 @@ struct ConcurrencyPlan {
 
   std::vector<DisjointClaim> claims;
   std::vector<DerivedValue> derivedValues;
+  std::vector<std::uint32_t> wantedValues; ///< Parameters whose values might let a Rehearsal clear more accesses.
   std::vector<SharedObject> objects;
   std::vector<ShadowedAccess> accesses;
 

@@ -24,38 +24,72 @@ public:
       : kernel_(kernel), objects_(objects), accesses_(accesses), offsets_(offsets), dominators_(*kernel.function),
         loops_(dominators_) {}
 
-  std::optional<DisjointClaim> claimOf(const ConflictSet& set) {
-    if (set.size() > mostClaimedAccesses)
-      return std::nullopt;
-    DisjointClaim claim;
-    for (const unsigned index : set) {
-      const SharedAccess& access = accesses_[index];
-      if (access.inCopy || access.isLocated())
-        return std::nullopt;
-      auto affine = describeAffine(kernel_, access, offsets_.of(access.address), dominators_, loops_,
-                                   kernel_.code.concurrency.derivedValues);
-      if (!affine)
-        return std::nullopt;
-      affine->object = objects_.indexOf(access.object);
-      if (any_of(claim, [&](const AffineAccess& other) { return stepDifferently(*affine, other); }))
-        return std::nullopt;
-      if (!is_contained(claim, *affine))
-        claim.push_back(std::move(*affine));
+  const LoopInfo& loops() const { return loops_; }
+
+  /// Takes the accesses that claims cover out of `set`.
+  void dropClaimed(ConflictSet& set) {
+    // Each part of a non-uniform range has code of its own, which knows nothing of the other parts' indices.
+    const bool seesAll =
+        kernel_.launch.uniformGroups || !kernel_.code.dependsOnLocalSize || accesses_[set.front()].isLocal();
+    if (!seesAll || set.size() > mostClaimedAccesses)
+      return;
+    const auto forms = map_to_vector(set, [&](unsigned index) { return describe(accesses_[index]); });
+
+    // A work-item that reads where it alone may write needs no shadow for the read, whatever the others read.
+    SmallVector<Form> own;
+    ConflictSet rest;
+    for (const auto& [index, form] : zip_equal(set, forms)) {
+      const auto writesThere = [&read = form](const Form& other) {
+        return read && other && other->writes && other->object == read->object &&
+               other->offsetBytes == read->offsetBytes;
+      };
+      const bool isOwnRead = !accesses_[index].writes && any_of(forms, writesThere);
+      if (isOwnRead || accesses_[index].writes)
+        own.push_back(form);
+      if (!isOwnRead)
+        rest.push_back(index);
     }
-    return claim;
+    // Both claims are made in any case, so that each has the same index in every variant of the kernel.
+    const bool coversOwn = rest.size() < set.size() && own.size() < set.size() && claim(own);
+    if (claim(forms))
+      set.clear();
+    else if (coversOwn)
+      set = std::move(rest);
   }
 
 private:
-  /// The runtime would nearly always refute such a claim, and the kernel be compiled twice. Two objects that overlap
-  /// may well have equal pitches, though.
-  static bool stepDifferently(const AffineAccess& a, const AffineAccess& b) {
-    const auto idTerms = [](const AffineAccess& access) {
-      return filter_to_vector(access.offsetBytes,
-                              [](const IndexTerm& term) { return term.variable < IndexTerm::firstLoop; });
-    };
-    if (!a.split.dividend.empty() && !b.split.dividend.empty() && a.split != b.split)
-      return true;
-    return a.object == b.object && !idTerms(a).empty() && !idTerms(b).empty() && idTerms(a) != idTerms(b);
+  using Form = std::optional<AffineAccess>;
+
+  Form describe(const SharedAccess& access) {
+    if (access.inCopy || access.isLocated())
+      return std::nullopt;
+    Form form = describeAffine(kernel_, access, offsets_.of(access.address), dominators_, loops_,
+                               kernel_.code.concurrency.derivedValues);
+    if (form)
+      form->object = objects_.indexOf(access.object);
+    return form;
+  }
+
+  /// False if the claim cannot be made, or has been refuted.
+  bool claim(ArrayRef<Form> forms) {
+    DisjointClaim made;
+    for (const Form& form : forms) {
+      if (!form || any_of(made, [&](const AffineAccess& other) { return splitDifferently(*form, other); }))
+        return false;
+      if (!is_contained(made, *form))
+        made.push_back(*form);
+    }
+    std::vector<DisjointClaim>& claims = kernel_.code.concurrency.claims;
+    const std::size_t index = find(claims, made) - claims.begin();
+    if (index == ConcurrencyPlan::mostClaims)
+      return false;
+    if (index == claims.size())
+      claims.push_back(std::move(made));
+    return !(kernel_.launch.refutedClaims >> index & 1);
+  }
+
+  static bool splitDifferently(const AffineAccess& a, const AffineAccess& b) {
+    return !a.split.dividend.empty() && !b.split.dividend.empty() && a.split != b.split;
   }
 
   Kernel& kernel_;
@@ -75,22 +109,15 @@ SmallVector<unsigned> findUnprovedAccesses(Kernel& kernel, MemoryObjects& object
   dropUncontested(kernel, accesses, barriers, offsets, sets);
 
   Claimer claimer(kernel, objects, accesses, offsets);
-  std::vector<DisjointClaim>& claims = kernel.code.concurrency.claims;
-  const auto isClaimed = [&](const ConflictSet& set) {
-    // Each part of a non-uniform range has code of its own, which knows nothing of the other parts' indices.
-    const bool seesAll =
-        kernel.launch.uniformGroups || !kernel.code.dependsOnLocalSize || accesses[set.front()].isLocal();
-    const auto claim = seesAll && claims.size() < ConcurrencyPlan::mostClaims ? claimer.claimOf(set) : std::nullopt;
-    if (claim && !is_contained(claims, *claim))
-      claims.push_back(*claim);
-    return claim && !(kernel.launch.refutedClaims >> (find(claims, *claim) - claims.begin()) & 1);
-  };
-
   BitVector unproved(accesses.size());
-  for (const ConflictSet& set : sets)
-    if (!isClaimed(set))
-      for (const unsigned index : set)
-        unproved.set(index);
+  for (ConflictSet& set : sets) {
+    claimer.dropClaimed(set);
+    for (const unsigned index : set) {
+      unproved.set(index);
+      if (accesses[index].isLocal())
+        wantValuesFor(kernel, offsets.of(accesses[index].address), claimer.loops());
+    }
+  }
   return to_vector(unproved.set_bits());
 }
 
