@@ -1,5 +1,7 @@
 #include "cli/vendor_run.hpp"
 
+#include "report/reporter.hpp"
+
 #include <fmt/core.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -20,6 +22,10 @@ constexpr auto grace = 5s;
 
 std::uint32_t secondsIn(const record::Activity& activity) {
   return std::chrono::nanoseconds(record::steadyNanoseconds() - activity.sinceNanoseconds) / 1s;
+}
+
+std::string whatOf(const record::Activity& activity) {
+  return {activity.what.data(), strnlen(activity.what.data(), activity.what.size())};
 }
 
 bool isInterruption(int signal) {
@@ -112,8 +118,7 @@ void VendorRun::showProgress() {
   bool isSlow = wait != nullptr && secondsIn(*wait) != 0;
   if (isSlow)
     text += fmt::format("; {} has been in {} for {} s", wait->phase == Phase::Judge ? "the replay" : "the driver",
-                        report::printable({wait->what.data(), strnlen(wait->what.data(), wait->what.size())}),
-                        secondsIn(*wait));
+                        report::printable(whatOf(*wait)), secondsIn(*wait));
   // A program that is doing something else has the terminal to itself.
   if (std::exchange(commandsShown_, commands) != commands || isSlow || board_->hasEnded)
     status_.show(text);
@@ -124,6 +129,9 @@ int VendorRun::runProgram(const std::vector<std::string>& arguments, const std::
   board_->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   if (const record::Activity* wait = longestWait(); wait != nullptr && wait->phase == Phase::Driver)
     board_->stalledSeconds = secondsIn(*wait);
+  for (const record::Activity& activity : board_->activities)
+    if (activity.phase == Phase::Unrecorded)
+      report::submitNotChecked(whatOf(activity) + ": its process ended while the driver was in it");
   endStreams();
 
   using Clock = std::chrono::steady_clock;

@@ -176,8 +176,8 @@ Command describeLaunch(const char* function, cl_command_queue queue, cl_kernel h
   recording.executable = kernel->executableFor(recording.device());
   if (!report::selectLaunch(kernel->name))
     recording.leaveOut("");
-  if (const std::string& opaque = recording.executable->origin().opaque; !opaque.empty())
-    recording.leaveOut(opaque);
+  if (!recording.isLeftOut() && !recording.executable->obstacle(recording.device()).empty())
+    recording.leaveOut(recording.executable->obstacle(recording.device()));
   if (kernel->usesSystemSvm)
     recording.leaveOut("it may reach any memory of the host");
   if (launch.dimensions < 1 || launch.dimensions > 3)

@@ -19,7 +19,12 @@ inline std::filesystem::path poolIn(const std::filesystem::path& folder) { retur
 
 /// What one process is waiting for. Read without a lock, so `what` may be torn for a moment.
 struct Activity {
-  enum class Phase : std::uint32_t { Program, Judge, Driver };
+  enum class Phase : std::uint32_t {
+    Program,
+    Judge,
+    Driver,
+    Unrecorded, ///< The driver too, in something that has no record to tell of it.
+  };
 
   std::atomic<Phase> phase;
   std::atomic<std::int64_t> sinceNanoseconds; ///< On the steady clock.

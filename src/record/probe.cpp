@@ -1,7 +1,7 @@
 #include "record/probe.hpp"
 
 #include "devices/macros.hpp"
-#include "record/vendor.hpp"
+#include "record/session.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/installation.hpp"
 #include "support/option_words.hpp"
@@ -85,7 +85,9 @@ std::optional<devices::Description> probe(cl_device_id device, const std::string
   words.push_back(options);
   words.insert(words.end(), names.begin(), names.end());
   try {
+    session::enter(Activity::Phase::Unrecorded, "a small kernel of Clarify's that asks for its macros");
     std::string json = outputOf(std::move(words));
+    session::enter(Activity::Phase::Program);
     devices::Description description = devices::fromJson(json);
     if (description.macros.empty() || identityOf(description) != identity)
       return std::nullopt;

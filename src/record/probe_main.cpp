@@ -7,14 +7,33 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <ctime>
+#include <thread>
+
+namespace {
+
+/// A driver may hang in any kernel, asleep or spinning, and the program must still get to its own.
+void giveUpOnHang() {
+  constexpr unsigned intervalSeconds = 3;
+  constexpr unsigned intervals = 20;
+  constexpr std::clock_t leastWork = CLOCKS_PER_SEC / 1000;
+  for (unsigned interval = 0; interval < intervals; ++interval) {
+    std::clock_t before = std::clock();
+    sleep(intervalSeconds);
+    if (std::clock() - before < leastWork)
+      break;
+  }
+  _exit(1);
+}
+
+} // namespace
 
 int main(int argc, char** argv) {
   using namespace clarify;
   constexpr int leadingArguments = 5;
-  constexpr unsigned patienceSeconds = 60;
   if (argc < leadingArguments)
     return 1;
-  alarm(patienceSeconds);
+  std::thread(giveUpOnHang).detach();
   try {
     cl_platform_id platform = record::platformsOf(argv[1]).at(std::stoul(argv[2])).handle;
     cl_device_id device = record::devicesOf(platform).at(std::stoul(argv[3]));

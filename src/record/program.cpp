@@ -1,5 +1,6 @@
 #include "record/program.hpp"
 
+#include "devices/macros.hpp"
 #include "record/binary_cache.hpp"
 #include "record/directives.hpp"
 #include "record/entries.hpp"
@@ -102,13 +103,14 @@ cl_int build(cl_program handle, std::span<const cl_device_id> devices, const cha
       program->executables.clear();
     program->executables[device] = executable;
   }
+  if (session::isOpen())
+    session::enter(Activity::Phase::Unrecorded, fmt::format("the build of <program {}>", program->unit->number));
   lock.unlock();
   cl_int status = forward();
   lock.lock();
+  session::enter(Activity::Phase::Program);
   if (status != CL_SUCCESS)
     program->executables = former;
-  // What dies with these must do so under the lock.
-  former.clear(), executable.reset(), program.reset();
   return status;
 }
 
@@ -176,28 +178,38 @@ cl_int getProgramInfo(cl_program handle, cl_program_info name, std::size_t capac
 
 } // namespace
 
-capture::Program Executable::withMacros(cl_device_id device) const {
-  capture::Program program = origin_;
-  for (capture::Unit& unit : program.units)
-    unit.macros = macrosOf(device, testedMacros(unit), unit.options);
-  return program;
+Executable::OnDevice& Executable::on(cl_device_id device) {
+  auto [entry, isNew] = devices_.try_emplace(device);
+  capture::Program& program = entry->second.program;
+  if (!isNew)
+    return entry->second;
+  program = origin_;
+  for (capture::Unit& unit : program.units) {
+    std::set<std::string> names = testedMacros(unit);
+    unit.macros = macrosOf(device, names, unit.options);
+    for (const capture::Macro& macro : unit.macros)
+      names.erase(macro.name);
+    for (const std::string& name : names)
+      if (name.starts_with('_') || std::ranges::count(devices::tellingMacros(), name) != 0)
+        program.opaque = fmt::format("its source tests the macro {}, which the driver could not be asked about", name);
+  }
+  return entry->second;
 }
 
 capture::Id Executable::announce(cl_device_id device) {
-  capture::Id& id = announcements_[device].id;
-  if (id == 0) {
-    capture::Program program = withMacros(device);
+  auto& [program, announcement] = on(device);
+  if (announcement.id == 0) {
     program.device = session::idOf(device);
-    program.id = id = session::newId();
-    session::write(std::move(program));
+    program.id = announcement.id = session::newId();
+    session::write(program);
   }
-  return id;
+  return announcement.id;
 }
 
 const compiler::KernelInfo* Executable::kernelInfo(cl_device_id device, const std::string& name) {
   if (!kernels_) {
     try {
-      kernels_ = kernelsOf(withMacros(device));
+      kernels_ = kernelsOf(on(device).program);
     } catch (const std::runtime_error&) {
       kernels_.emplace(); // Recording needs no compiler.
     }

@@ -14,6 +14,8 @@ public:
 
   /// Without ids and macros.
   const capture::Program& origin() const { return origin_; }
+  /// If not empty, why its launches cannot be judged.
+  const std::string& obstacle(cl_device_id device) { return on(device).program.opaque; }
   /// Writes its record for the device, if that has not been done.
   capture::Id announce(cl_device_id device);
   /// Null unless our own compiler is installed and can build it.
@@ -21,10 +23,15 @@ public:
   bool mayUseSubGroups();
 
 private:
-  capture::Program withMacros(cl_device_id device) const;
+  struct OnDevice {
+    capture::Program program; ///< With the device's macros.
+    Announcement announcement;
+  };
+
+  OnDevice& on(cl_device_id device);
 
   capture::Program origin_;
-  std::map<cl_device_id, Announcement> announcements_;
+  std::map<cl_device_id, OnDevice> devices_;
   std::optional<std::vector<compiler::KernelInfo>> kernels_;
   std::optional<bool> mayUseSubGroups_;
 };

@@ -74,7 +74,7 @@ capture::Answer Recording::begin(cl_command_queue queue) {
   if (!isLeftOut_ && !takeSnapshots(queue, false, begin.before))
     leaveOut(unreadable);
   if (isLeftOut_) {
-    session::enter(Phase::Driver, name());
+    session::enter(Phase::Unrecorded, name());
     return capture::Answer::Proceed;
   }
 

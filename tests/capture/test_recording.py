@@ -135,6 +135,12 @@ def test_a_crash_of_the_driver_names_the_launch(workspace, launches, recorded):
     assert any(place["file"].endswith("launches.c") for place in run.faults[0]["locations"])
 
 
+def test_a_crash_in_a_launch_that_is_left_out_is_named(workspace, launches):
+    run = workspace.clarify("compare", "--launches", "1", launches, "thrice",
+                            env=faulty_driver("crash", over=OCLGRIND, launch=2))
+    assert run.report["not_checked"][0] == "kernel `advance`: its process ended while the driver was in it"
+
+
 def test_processes_share_one_private_capture(workspace, launches):
     script = f"{launches} thrice & {launches} thrice; wait; FAULTY_DRIVER_BUG=integer {launches} thrice; true"
     recorded = workspace.clarify("record", "-o", "all.clcap", "sh", "-c", script, env=ON_OCLGRIND)
