@@ -5,6 +5,7 @@
 
 #include "runtime/stand_in.hpp"
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <span>
@@ -34,7 +35,8 @@ bool answersForAnyType() {
   return answers;
 }
 
-cl_device_type readDeviceType() {
+/// Zero if the user has named none.
+cl_device_type readNamedType() {
   const char* setting = std::getenv("CLARIFY_DEVICE_TYPE");
   const std::string_view name = setting ? setting : "";
   if (name == "cpu")
@@ -45,15 +47,27 @@ cl_device_type readDeviceType() {
     return CL_DEVICE_TYPE_ACCELERATOR;
   if (!name.empty())
     std::fputs("clarify: CLARIFY_DEVICE_TYPE is ignored, since it is not cpu, gpu or accelerator\n", stderr);
-  return answersForAnyType() ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+  return 0;
 }
+
+std::atomic<cl_device_type> lastChosenType = CL_DEVICE_TYPE_GPU;
 
 } // namespace
 
 cl_device_type deviceType() {
-  static const cl_device_type own = readDeviceType();
-  const cl_device_type theirs = runtime::standIn().description.number("CL_DEVICE_TYPE");
-  return theirs ? theirs : own;
+  static const cl_device_type named = readNamedType();
+  if (const cl_device_type theirs = runtime::standIn().description.number("CL_DEVICE_TYPE"))
+    return theirs;
+  if (named)
+    return named;
+  return answersForAnyType() ? lastChosenType.load() : CL_DEVICE_TYPE_CPU;
+}
+
+void noteDeviceChosen(cl_device_type requested) {
+  if (requested & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_DEFAULT))
+    lastChosenType = CL_DEVICE_TYPE_GPU;
+  else
+    lastChosenType = requested & CL_DEVICE_TYPE_CPU ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_ACCELERATOR;
 }
 
 void requireDeviceOfType(cl_device_type requested) {

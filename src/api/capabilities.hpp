@@ -22,8 +22,11 @@ std::uint64_t deviceLimit(cl_device_info name);
 std::array<std::uint64_t, 3> maxWorkItemSizes();
 
 /// One type, as the specification demands: what `CLARIFY_DEVICE_TYPE` names, or else a CPU. With
-/// `CLARIFY_ANY_DEVICE_TYPE=1` it is a GPU instead, since many programs take nothing else, and any type selects it.
+/// `CLARIFY_ANY_DEVICE_TYPE=1` any type selects the device, which then has the type that it was last chosen by.
 cl_device_type deviceType();
+/// The program has been given the device for `requested`. Where that allows a GPU it is one, since many programs take
+/// nothing else.
+void noteDeviceChosen(cl_device_type requested);
 /// Fails unless `requested` is valid and selects the device.
 void requireDeviceOfType(cl_device_type requested);
 

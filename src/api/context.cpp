@@ -63,6 +63,7 @@ cl_context CL_API_CALL clCreateContextFromType(const cl_context_properties* list
   return apiCreate(__func__, errorOut, [&] {
     std::vector<cl_context_properties> properties = readContextProperties(list);
     requireDeviceOfType(type);
+    noteDeviceChosen(type);
     return createContext(std::move(properties), notify, userData);
   });
 }

@@ -58,6 +58,9 @@ cl_int CL_API_CALL clGetDeviceIDs(cl_platform_id platform, cl_device_type type, 
       *countOut = 0;
     requireDeviceOfType(type);
     listOne(deviceId(), capacity, devices, "devices", countOut);
+    // The loader only counts the devices of each type.
+    if (devices)
+      noteDeviceChosen(type);
   });
 }
 

@@ -78,6 +78,12 @@ def test_device_has_one_type(workspace, any_type, named, reported):
     assert re.search(rf"CL_DEVICE_TYPE_{reported.upper()}\) +Success", text)
 
 
+def test_device_has_the_type_that_it_was_chosen_by(workspace):
+    script = ("import pyopencl as cl; t = cl.device_type; p = cl.get_platforms()[0]\n"
+              "print([p.get_devices(asked)[0].type for asked in (t.CPU, t.ALL, t.ACCELERATOR, t.GPU | t.CPU)])")
+    assert output(workspace, "/usr/bin/python3", "-c", script, CLARIFY_ANY_DEVICE_TYPE="1") == "[2, 4, 8, 4]\n"
+
+
 def test_one_core_is_respected_and_enough(workspace, program):
     pin = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
     assert re.search(r"Max compute units +1\n", output(workspace, *pin, "clinfo"))
