@@ -7,7 +7,7 @@
 int main(int argc, char** argv) {
   using namespace clarify::bench;
   int status = EXIT_SUCCESS;
-  for (auto family : {numericWorkloads(), pixelWorkloads(), integerWorkloads()}) {
+  for (auto family : {numericWorkloads(), pixelWorkloads(), integerWorkloads(), inPlaceWorkloads()}) {
     for (const Workload& workload : family) {
       if (argc != 3) {
         fmt::print("{}\n", workload.name);

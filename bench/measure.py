@@ -12,6 +12,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import chart
+
 BUILD = Path(__file__).resolve().parents[1] / "build"
 WORKLOADS = str(BUILD / "bench/workloads")
 CLARIFY = str(BUILD / "bin/clarify")
@@ -23,6 +25,7 @@ class Timing:
     platform: str
     median_s: float
     first_run_s: float  # a cold build and the first iteration
+    peak_mib: float
 
 
 Row = dict[str, Timing]  # by contender; one that failed is missing
@@ -45,7 +48,7 @@ def measure(workload: str, contenders: dict[str, list[str]], seconds: float) -> 
                                   env={**os.environ, "XDG_CACHE_HOME": cache, "CLARIFY_CACHE_DIR": cache})
         if done.returncode == 0:
             result = json.loads(done.stdout.splitlines()[-1])
-            row[name] = Timing(result["platform"], result["median_s"], result["first_run_s"])
+            row[name] = Timing(result["platform"], result["median_s"], result["first_run_s"], result["peak_mib"])
         else:
             print(f"{workload} failed on {name} with status {done.returncode}: {done.stderr.strip()}", file=sys.stderr)
     return row
@@ -75,8 +78,19 @@ def print_summary(rows: list[Row], names: list[str]) -> None:
     print_line("worst", blanks + [figure(max(column, default=None)) for column in ratios])
     first_runs = [[1000 * row[name].first_run_s for row in rows if name in row] for name in names]
     print_line("cold first run, mean", [figure(geometric_mean(column), 0) for column in first_runs])
+    peaks = [[row[name].peak_mib for row in rows if name in row] for name in names]
+    print_line("peak MiB, mean", [figure(geometric_mean(column), 0) for column in peaks])
     for name, platform in {name: timing.platform for row in rows for name, timing in row.items()}.items():
         print(f"{name}: {platform}")
+
+
+def print_scaling(workloads: list[str], seconds: float) -> None:
+    cores = sorted(os.sched_getaffinity(0))
+    on_one_core = {name: ["taskset", "--cpu-list", str(cores[0]), *prefix] for name, prefix in OURS.items()}
+    print_line(f"1 core over {len(cores)}", list(OURS))
+    for workload in workloads:
+        one, every = measure(workload, on_one_core, seconds), measure(workload, OURS, seconds)
+        print_line(workload, [figure(one[name].median_s / every[name].median_s) for name in OURS])
 
 
 def main() -> int:
@@ -84,10 +98,15 @@ def main() -> int:
     parser.add_argument("peers", nargs="*", type=Path, help="folders of .icd files")
     parser.add_argument("--only", default="*", metavar="GLOB", help="the workloads to run")
     parser.add_argument("--seconds", type=float, default=0.5, help="time spent on each figure (default: 0.5)")
+    parser.add_argument("--chart", type=Path, metavar="FILE.svg", help="also draw the ratios")
+    parser.add_argument("--scaling", action="store_true", help="instead, compare one core with all")
     args = parser.parse_args()
     workloads = fnmatch.filter(subprocess.check_output([WORKLOADS], text=True).split(), args.only)
     if not workloads or args.seconds <= 0:
         parser.error("there is nothing to measure")
+    if args.scaling:
+        print_scaling(workloads, args.seconds)
+        return 0
 
     contenders = find_peers(args.peers) | OURS
     print_line("median ms", [*contenders, *(f"{name}/best" for name in OURS)])
@@ -98,6 +117,9 @@ def main() -> int:
         print_line(workload, times + [figure(ratio_to_best_peer(row, name)) for name in OURS])
         rows.append(row)
     print_summary(rows, list(contenders))
+    if args.chart:
+        ratios = {workload: [ratio_to_best_peer(row, name) for name in OURS] for workload, row in zip(workloads, rows)}
+        args.chart.write_text(chart.draw(list(OURS), ratios))
     return 0 if all(name in row for row in rows for name in OURS) else 1
 
 

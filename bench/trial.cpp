@@ -1,6 +1,7 @@
 #include "trial.hpp"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
@@ -54,8 +55,10 @@ std::string Trial::summary() const {
   std::array<char, 256> version{};
   test::check(clGetPlatformInfo(platform(), CL_PLATFORM_VERSION, version.size(), version.data(), nullptr),
               "clGetPlatformInfo");
-  return fmt::format(R"({{"workload": "{}", "platform": "{}", "first_run_s": {}, "median_s": {}}})", workload_,
-                     version.data(), firstRunSeconds_, seconds_.empty() ? 0 : seconds_[seconds_.size() / 2]);
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return fmt::format(R"({{"workload": "{}", "platform": "{}", "first_run_s": {}, "median_s": {}, "peak_mib": {}}})", workload_,
+                     version.data(), firstRunSeconds_, seconds_.empty() ? 0 : seconds_[seconds_.size() / 2], usage.ru_maxrss / 1024);
 }
 
 } // namespace clarify::bench

@@ -54,5 +54,6 @@ struct Workload {
 std::span<const Workload> numericWorkloads();
 std::span<const Workload> pixelWorkloads();
 std::span<const Workload> integerWorkloads();
+std::span<const Workload> inPlaceWorkloads();
 
 } // namespace clarify::bench

@@ -51,6 +51,38 @@ TEST_F(Vectorizer, RecordsOfEachLengthAreTransposed) {
         << length;
 }
 
+TEST_F(Vectorizer, EachWorkItemWalksAlongItsOwnRow) {
+  for (const int length : {1, 7, 8, 9, 29}) {
+    const std::string rows = "int length = n / 37, sum = 0; if (i >= 37) return;";
+    EXPECT_EQ(run(rows + "for (int k = 0; k < length; k++) out[i * length + k] = sum += in[i * length + k];",
+                  37 * length, 37 * length),
+              table(37 * length, [&](int i) { return (i % length + 1) * (2 * i - i % length) / 2; }))
+        << length;
+  }
+}
+
+TEST_F(Vectorizer, DivisionByASharedValueIsExactAroundEachMultiple) {
+  const Program program = device.build(R"(
+    kernel void k(global const uint* x, global uint* out, uint d) {
+      size_t i = get_global_id(0);
+      out[3 * i] = x[i] / d;
+      out[3 * i + 1] = (int)x[i] % -(int)(d | 2);
+      out[3 * i + 2] = (ushort)x[i] / (ushort)(d | 1);
+    })");
+  for (const cl_uint d : {1U, 3U, 7U, 49U, 641U, 65'535U, 1'000'003U, 0x7fff'fff5U, 0xffff'fff1U}) {
+    const auto x = table<cl_uint>(999, [&](int i) { return (~0U / d) * std::uint64_t(i / 3) / 332 * d + i % 3 - 1; });
+    auto out = device.allocate<cl_uint>(3 * x.size());
+    device.launch(program.kernel("k"), {.global = {x.size()}}, device.upload(x), out, d);
+    EXPECT_EQ(device.read(out), table<cl_uint>(3 * 999, [&](int i) -> cl_uint {
+                const cl_uint value = x[i / 3];
+                return i % 3 == 0   ? value / d
+                       : i % 3 == 1 ? static_cast<int>(value) % -static_cast<int>(d | 2)
+                                    : static_cast<cl_ushort>(value) / static_cast<cl_ushort>(d | 1);
+              }))
+        << d;
+  }
+}
+
 TEST_F(Vectorizer, StridedStoresLeaveTheGapsAlone) {
   EXPECT_EQ(run("if (3 * i < n) out[3 * i] = i;"), table(100, [](int i) { return i % 3 == 0 ? i / 3 : -1; }));
 }
