@@ -170,6 +170,21 @@ void BufferShadow::abandon() {
   clear();
 }
 
+std::pair<std::size_t, std::size_t> BufferShadow::findUnwritten(std::size_t start, std::size_t end) {
+  const std::scoped_lock lock(mutex_);
+  start = std::max(start, filledBytes_);
+  if (!hasGaps() || start >= end)
+    return {};
+  if (!bytes_ && islands_.empty())
+    return {start, end};
+  materialize();
+  auto* first = static_cast<std::byte*>(std::memchr(bytes_ + start, neverWritten, end - start));
+  if (!first)
+    return {};
+  auto* last = std::find_if(first, bytes_ + end, [](std::byte mark) { return mark != std::byte{neverWritten}; });
+  return {first - bytes_, last - bytes_};
+}
+
 void BufferShadow::prepareLaunch(bool mayWrite) {
   const std::scoped_lock lock(mutex_);
   materialize();

@@ -47,6 +47,8 @@ public:
   void copy(const std::byte* to, BufferShadow& source, const std::byte* from, std::size_t sizeBytes);
   /// Reports the results among these bytes, which the host is given at `site`.
   void checkReadBack(const std::byte* start, std::size_t sizeBytes, report::CallSite site);
+  /// The start and the end of the first run of bytes that nothing wrote, between two offsets.
+  std::pair<std::size_t, std::size_t> findUnwritten(std::size_t start, std::size_t end);
   /// For memory that is written in ways that are not followed. From now on all of it counts as initialised.
   void abandon();
 

@@ -37,6 +37,7 @@ public:
 
   Program& program() const { return *program_; }
   const compiler::Module& module() const { return *build_->module; }
+  std::shared_ptr<const compiler::Module> sharedModule() const { return build_->module; }
   const compiler::KernelInfo& info() const { return module().kernels[index_]; }
   Ref<Kernel> clone() const;
 

@@ -94,6 +94,8 @@ void Command::record(cl_event inner) {
     stamp = queue->order.append(clock, queue->inOrder || type == Type::Barrier);
     idleness::onEnqueued(queue);
   }
+  if (kernel)
+    leak::onStep();
   if (type == Type::Opaque)
     idleness::neverWait();
   std::shared_ptr<Event> event = call.wrap(inner);
@@ -128,7 +130,7 @@ void observeFinished(const Clock& clock) {
   host_pointer::onFinished();
   unwritten_read::onFinished();
   unset_result::onFinished();
-  leak::onWait();
+  leak::onStep();
 }
 
 } // namespace clarify::watch

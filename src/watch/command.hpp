@@ -1,6 +1,7 @@
 #pragma once
 
 #include "watch/call.hpp"
+#include "watch/launch_footprint.hpp"
 
 #include <array>
 
@@ -21,7 +22,10 @@ struct Access {
   bool reads = false;
   bool writes = false;
   Extent extent = Extent::Exact;
-  std::size_t argument = 0; ///< Of a launch.
+  std::size_t argument = 0;             ///< Of a launch.
+  LaunchFootprint* footprint = nullptr; ///< The command's, if that can tell more of this access.
+
+  Touching touching() const { return {region, writes, footprint, argument}; }
 };
 
 /// The last three parameters of every enqueue function.
@@ -75,6 +79,7 @@ public:
   const bool blocking;
   const std::shared_ptr<Queue> queue;
   std::shared_ptr<Kernel> kernel;
+  std::shared_ptr<LaunchFootprint> footprint;
   std::uint64_t workItems = 0;
   std::uint64_t firstWorkItem = 0; ///< The sum of the global offsets.
   std::vector<Access> accesses;

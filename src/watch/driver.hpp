@@ -1,11 +1,14 @@
 #pragma once
 
+#include "compiler/footprint.hpp"
 #include "compiler/module.hpp"
 #include "report/unset_result.hpp"
+#include "watch/region.hpp"
 
 #include <CL/cl_icd.h>
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,6 +32,10 @@ public:
     std::string advice;
   };
 
+  using FootprintFinder = std::function<compiler::Footprint(const compiler::LaunchShape&)>;
+  /// Gives the first run of bytes that nothing has written, within a run of offsets. It lasts as long as its object.
+  using GapFinder = std::function<Region(const Region&)>;
+
   explicit Driver(const cl_icd_dispatch& table) : table_(table) {}
   virtual ~Driver() = default;
 
@@ -37,6 +44,9 @@ public:
   /// Why this thread's last call failed.
   virtual Explanation explainFailure() const { return {}; }
   virtual std::optional<compiler::KernelInfo> describe(cl_kernel) const { return std::nullopt; }
+  virtual FootprintFinder footprintFinderOf(cl_kernel) const { return nullptr; }
+  virtual GapFinder gapFinderOf(cl_mem) const { return nullptr; }
+  virtual GapFinder gapFinderOf(cl_context, const void* /*svmBlock*/) const { return nullptr; }
   /// The bytes of a memory object, if the device keeps them in the host's address space.
   virtual std::byte* contentsOf(cl_mem) const { return nullptr; }
   /// Failing that, fills whole words of a buffer that no command is using, before it returns. They still count as

@@ -61,6 +61,7 @@ struct KernelArgument {
 struct Kernel : Object {
   std::string name;
   std::optional<compiler::KernelInfo> info;
+  std::shared_ptr<const Driver::FootprintFinder> footprintFinder; ///< Null if the driver has none.
   std::vector<KernelArgument> arguments;
   std::uint64_t lastLaunch = 0; ///< A digest of its global size and arguments.
 

@@ -7,12 +7,26 @@
 namespace clarify::watch {
 namespace {
 
+Driver::GapFinder gapFinderIn(runtime::BufferShadow* shadow) {
+  if (shadow == nullptr)
+    return nullptr;
+  return [shadow](const Region& within) {
+    auto [start, end] = shadow->findUnwritten(within.start(), within.end());
+    return Region(start, end - start);
+  };
+}
+
 /// Clarify's own platform.
 class OwnDriver final : public Driver {
 public:
   using Driver::Driver;
 
   Explanation explainFailure() const override { return {api::lastFailure().sentence, api::lastFailure().advice}; }
+  GapFinder gapFinderOf(cl_mem buffer) const override { return gapFinderIn(api::shadowOf(buffer)); }
+  GapFinder gapFinderOf(cl_context context, const void* svmBlock) const override {
+    return gapFinderIn(api::shadowOf(context, svmBlock));
+  }
+  FootprintFinder footprintFinderOf(cl_kernel kernel) const override { return api::footprintFinderOf(kernel); }
   std::optional<compiler::KernelInfo> describe(cl_kernel kernel) const override { return api::kernelInfoOf(kernel); }
   std::byte* contentsOf(cl_mem memory) const override { return api::contentsOf(memory); }
   std::optional<report::UnsetResult> takeUnsetResult(std::uint64_t address, std::uint64_t sizeBytes) const override {

@@ -23,6 +23,7 @@ void addSvmBlock(std::shared_ptr<Storage> block) {
 
 void removeSvmBlock(Storage& block) {
   block.mappings.reset();
+  block.findGap = nullptr;
   // Another thread may already have been given a new block at this address.
   if (svmBlockAt(block.svmAddress).get() == &block)
     svmBlocks.erase(block.svmAddress);

@@ -3,6 +3,7 @@
 #include "report/finding.hpp"
 #include "watch/region.hpp"
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -18,7 +19,7 @@ struct UnwrittenBytes;
 struct Upload {
   report::CallSite site = report::CallSite::Unknown;
   bool whole = false;
-  enum class Look : std::uint8_t { Anything, RoundDoubles, Doubles } look = Look::Anything;
+  enum class Look : std::uint8_t { Anything, RoundDoubles, Doubles, Longs } look = Look::Anything;
 };
 
 /// The bytes behind a memory object and its sub-buffers and images, or an SVM block.
@@ -29,8 +30,9 @@ struct Storage : std::enable_shared_from_this<Storage> {
   const char* noun;
   std::uint64_t sizeBytes;
   report::CallSite created;
-  std::string argumentName;      ///< Of the kernel parameter that it was last given for.
-  std::byte* contents = nullptr; ///< See `Driver::contentsOf`.
+  std::string argumentName;                     ///< Of the kernel parameter that it was last given for.
+  std::byte* contents = nullptr;                ///< See `Driver::contentsOf`.
+  std::function<Region(const Region&)> findGap; ///< See `Driver::GapFinder`. May be null.
   std::uint64_t svmAddress = 0;
   bool fineGrained = false; ///< The host and the device may share it at any time.
 

@@ -25,4 +25,4 @@ twice(queue, values.shape, local_size, buffer)  # FAULT argument-mismatch api-er
 read = cl.enqueue_copy(queue, result, buffer, is_blocking=False)  # FAULT transfer-in-flight
 if not (faulty and check == "transfer-in-flight"):
     read.wait()
-print(result.sum())  # FAULT transfer-in-flight
+print(result[123])  # FAULT transfer-in-flight

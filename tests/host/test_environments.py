@@ -1,12 +1,15 @@
 """The host checks under other languages, allocators and tools."""
 
+import os
 import shutil
+import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
 
-from support.command import fault_lines
+from support.command import BUILD, fault_lines
 
 HERE = Path(__file__).parent
 LWJGL = Path("/usr/share/java/lwjgl.jar")
@@ -54,10 +57,23 @@ def test_without_debug_information_the_function_and_binary_are_named(scenarios):
     assert f"--> svm_freed_twice in {program.name}" in run.stderr
 
 
-@pytest.mark.parametrize("name", ["plain", "eight_threads_share_a_queue", "writes_the_neighbours_to_a_file"])
+@pytest.mark.parametrize("name", ["plain", "eight_threads_share_a_queue", "writes_the_neighbours_to_a_file",
+                                  "makes_system_calls_on_the_page", "threads_come_and_go"])
 def test_under_address_sanitizer(scenarios, name):
     program = scenarios.program("guest", "-fsanitize=address")
     scenarios.clarify(program, name, *CORRECT[1:], env={"ASAN_OPTIONS": "detect_leaks=0"}).assert_clean()
+
+
+def test_a_read_is_seen_under_address_sanitizer(scenarios):
+    program = scenarios.program("transfer-in-flight", "-fsanitize=address")
+    run = scenarios.clarify(program, "one_byte_of_the_target_is_read", "faulty", "heap", "16",
+                            env={"ASAN_OPTIONS": "detect_leaks=0"})
+    assert [finding["check"] for finding in run.faults] == ["transfer-in-flight"]
+
+
+def test_a_crash_is_still_a_crash(scenarios):
+    run = scenarios.clarify(scenarios.program("guest"), "plain", "crashing", "heap", "16")
+    assert run.status == -signal.SIGSEGV
 
 
 def test_leak_sanitizer_finds_nothing_of_ours(scenarios):
@@ -82,6 +98,20 @@ def test_with_another_allocator(scenarios, how):
         subprocess.run(["cc", "-shared", "-fPIC", allocator, "-o", library], check=True)
         program, env = scenarios.program("guest"), {"LD_PRELOAD": str(library)}
     scenarios.clarify(program, "eight_threads_share_a_queue", *CORRECT[1:], env=env).assert_clean()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="the other tests already run as an ordinary user")
+def test_as_an_ordinary_user(scenarios):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        folder.chmod(0o777)
+        for part in ("bin", "lib"):
+            shutil.copytree(BUILD / part, folder / part, copy_function=shutil.copy)
+        program = shutil.copy(scenarios.program("transfer-in-flight"), folder)
+        for form, status in ("faulty", 66), ("correct", 0):
+            run = subprocess.run([folder / "bin/clarify", program, "read_by_a_new_thread", form, "stack", "16"],
+                                 user="nobody", cwd=folder, env={"NO_WATCHPOINTS": "1"}, capture_output=True, text=True)
+            assert run.returncode == status, run.stderr
 
 
 @pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")

@@ -39,6 +39,9 @@ struct State {
   bool lastWasQuery = false;
   bool explained = false;
   bool hasLaunched = false;
+  /// It has gone on to make one function fail in another way, as a test of error codes does.
+  bool testsErrors = false;
+  std::pair<std::string_view, cl_int> lastCause;
   std::uint64_t progress = 0;
   std::array<std::shared_ptr<FailedCall>, kindCount> failedCreations;
   std::deque<std::shared_ptr<FailedCall>> failedCommands;
@@ -141,9 +144,11 @@ std::shared_ptr<FailedCall> onFailure(Call& call) {
     report::submit(failure->note);
     return failure;
   }
+  state.testsErrors |= state.lastCause.first == call.function() && state.lastCause.second != call.status();
+  state.lastCause = {call.function(), call.status()};
   state.last = failure;
   state.lastWasQuery = isQuery;
-  report::submitLastFailure(failure->note, call.purpose() == Purpose::Work && !state.hasLaunched);
+  report::submitLastFailure(failure->note, call.purpose() == Purpose::Work && !state.hasLaunched && !state.testsErrors);
   return failure;
 }
 

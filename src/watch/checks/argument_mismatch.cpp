@@ -1,5 +1,6 @@
 #include "watch/checks/argument_mismatch.hpp"
 
+#include "watch/budget.hpp"
 #include "watch/checks/transfer_in_flight.hpp"
 #include "watch/complaint.hpp"
 
@@ -17,10 +18,32 @@ namespace {
 constexpr std::uint64_t sampledElements = 32;
 constexpr std::uint64_t fewestElements = 4;
 
+[[clang::no_destroy]] Budget footprints;
+
 bool isWithin(double value, double lowest, double highest) {
   return std::abs(value) >= lowest && std::abs(value) <= highest;
 }
 bool isMultipleOf(double value, double step) { return value / step == std::trunc(value / step); }
+
+template <class T> T sampleOf(const Region& host, std::uint64_t sample, std::uint64_t samples) {
+  T value{};
+  std::uint64_t element = (host.rowBytes() / sizeof value - 1) * sample / (samples - 1);
+  std::memcpy(&value, bytesAt(host.start() + element * sizeof value), sizeof value);
+  return value;
+}
+
+/// Read as two ints, each is followed by its sign, and they are not all alike.
+bool holdsLongs(const Region& host, std::uint64_t samples) {
+  std::uint64_t changes = 0;
+  std::int64_t former = 0;
+  for (std::uint64_t sample = 0; sample < samples; ++sample) {
+    auto value = sampleOf<std::int64_t>(host, sample, samples);
+    if (value != static_cast<std::int32_t>(value))
+      return false;
+    changes += std::exchange(former, value) != value ? 1 : 0;
+  }
+  return changes * 2 > samples;
+}
 
 /// Read as two floats, a double is a high half of modest size and a low half that is either zero or random bits.
 Upload::Look lookOf(const Region& host) {
@@ -28,12 +51,13 @@ Upload::Look lookOf(const Region& host) {
   if (elements < fewestElements || host.rowBytes() % sizeof(double) != 0)
     return Upload::Look::Anything;
   std::uint64_t samples = std::min(elements, sampledElements);
+  if (holdsLongs(host, samples))
+    return Upload::Look::Longs;
   std::uint64_t wildHalves = 0;
   bool allRound = true;
   bool roundOnlyAsDouble = false;
   for (std::uint64_t sample = 0; sample < samples; ++sample) {
-    double value = 0;
-    std::memcpy(&value, bytesAt(host.start() + (elements - 1) * sample / (samples - 1) * sizeof value), sizeof value);
+    auto value = sampleOf<double>(host, sample, samples);
     if (value != 0 && !isWithin(value, 1e-12, 1e12))
       return Upload::Look::Anything;
     auto [low, high] = std::bit_cast<std::array<float, 2>>(value);
@@ -56,8 +80,9 @@ std::optional<Mismatch> judgeValue(const compiler::Parameter& parameter, std::ui
   const std::string& type = parameter.baseTypeName;
   auto word = static_cast<std::int32_t>(bits);
   auto wide = static_cast<std::int64_t>(bits);
+  bool isRoundCount = word > 0 && word < 1 << 22 && (word % 1000 == 0 || word % 1024 == 0);
   // Small integers are denormals or NaNs of odd payloads. All ones is a NaN that programs do make on purpose.
-  if (type == "float" && word != 0 && word != -1 && isWithin(word, 1, 0xFFFF))
+  if (type == "float" && word != -1 && (isWithin(word, 1, 0xFFFF) || isRoundCount))
     return Mismatch{
         fmt::format("is given the integer {}, which the kernel reads as {:g}", word, std::bit_cast<float>(word)),
         "pass a cl_float (numpy.float32 in Python)"};
@@ -71,6 +96,10 @@ std::optional<Mismatch> judgeValue(const compiler::Parameter& parameter, std::ui
                                                  (word & 0x3FF) == 0)
     return Mismatch{fmt::format("seems to be given the float {:g}, which the kernel reads as {}", number, word),
                     "pass a cl_int (numpy.int32 in Python)", Severity::Warning};
+  if (double number = std::bit_cast<double>(wide);
+      type == "long" && (wide & 0xFFFFFFFFFFFFFF) != 0 && isWithin(number, 0.25, 0x1p24) && isMultipleOf(number, 0.25))
+    return Mismatch{fmt::format("seems to be given the double {:g}, which the kernel reads as {}", number, wide),
+                    "pass a cl_long (numpy.int64 in Python)", Severity::Warning};
   if (const Handle* handle = parameter.sizeBytes == sizeof bits ? findHandle(bytesAt(bits)) : nullptr;
       handle && handle->object)
     return Mismatch{fmt::format("is given the handle of a {}", nounFor(handle->kind)),
@@ -93,6 +122,17 @@ std::optional<std::uint64_t> hostStructBytes(const Command& launch, std::uint64_
   return std::nullopt;
 }
 
+/// All of it, and nothing of the second.
+bool readsFirstHalf(const Access& access) {
+  if (access.footprint == nullptr || !access.footprint->get().isDecided)
+    return false;
+  auto runs = access.footprint->get().runs;
+  std::erase_if(runs, [&](const auto& run) { return run.parameter != access.argument; });
+  return !runs.empty() && std::ranges::all_of(runs, [&](const auto& run) {
+    return run.start == 0 && static_cast<std::uint64_t>(run.end) * 2 == access.region.span();
+  });
+}
+
 std::optional<Mismatch> judgeBuffer(const compiler::Parameter& parameter, const Access& access, const Command& launch) {
   const Upload& upload = access.storage->upload;
   std::uint64_t sizeBytes = access.region.sizeBytes();
@@ -112,6 +152,11 @@ std::optional<Mismatch> judgeBuffer(const compiler::Parameter& parameter, const 
   if (parameter.baseTypeName.starts_with("float") && !isStruct(parameter) && holdsDoubles)
     return Mismatch{fmt::format("{} holds doubles", access.storage->name()),
                     "convert the data to float (astype(numpy.float32) in Python), or declare the parameter as double"};
+  if (upload.look == Upload::Look::Longs && (parameter.baseTypeName == "int*" || parameter.baseTypeName == "uint*") &&
+      launch.workItems * sizeof(cl_long) == sizeBytes && footprints.spend(launch.call.site()) && readsFirstHalf(access))
+    return Mismatch{fmt::format("{} seems to hold 64-bit integers, one for each work-item", access.storage->name()),
+                    "convert the data to int (astype(numpy.int32) in Python), or declare the parameter as long",
+                    Severity::Warning};
   return std::nullopt;
 }
 

@@ -12,7 +12,7 @@
 namespace clarify::watch::host_memory {
 namespace {
 
-[[clang::no_destroy]] Budget symbolSearches;
+[[clang::no_destroy]] Budget searches;
 
 void reportOverrun(Call& call, const Region& bytes, const Variable& array, CallSite allocated = CallSite::Unknown) {
   std::uint64_t offset = bytes.start() - array.bytes.start();
@@ -49,8 +49,8 @@ bool liesInLiveArray(Call& call, const Region& bytes) {
   } else if (mapping::holds(bytes.start())) {
     // It is the driver's memory, of which the heap's history knows nothing.
   } else if (isStatic(bytes.start())) {
-    array = staticVariableAt(bytes.start(), symbolSearches.spend(call.site()));
-  } else if (std::optional<heap::Block> freed = heap::freedBlockAt(bytes.start())) {
+    array = staticVariableAt(bytes.start(), searches.spend(call.site()));
+  } else if (std::optional<heap::Block> freed = heap::freedBlockAt(bytes.start(), searches.spend(call.site()))) {
     return reportDead(call, "has been freed", *freed), false;
   } else if (std::optional<heap::Block> overrun = heap::overrunBlock(bytes)) {
     array = {"a heap array", overrun->bytes};

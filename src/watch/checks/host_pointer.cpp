@@ -34,7 +34,8 @@ struct Loan {
   bool heldBack = false;
   /// The command whose results the host has not fetched, if there is one.
   std::optional<CallSite> unfetched;
-  Region unfetchedBytes; ///< In the host's memory.
+  Region unfetchedBytes;       ///< In the host's memory.
+  bool isAllUnfetched = false; ///< Rather than some of them.
 
   std::optional<Fingerprint> contents; ///< As the device last knew them.
   CallSite changedAt = CallSite::Unknown;
@@ -116,14 +117,15 @@ void onTouch(Loan& loan, const Tripwire::Touch& touch) {
 /// Starts watching whatever the loan's state allows, and stops the rest.
 void watchLoan(Loan& loan, CallSite site) {
   std::shared_ptr<Storage> storage = loan.storage.lock();
-  if (!loan.judged || !storage || loan.heldBack || mapping::isMapped(*storage)) {
+  bool isMapped = storage && mapping::isMapped(*storage);
+  if (isMapped || loan.heldBack)
     loan.contents.reset();
+  if (!loan.judged || !storage || loan.heldBack || (isMapped && !loan.unfetched))
     return loan.wire.disarm();
-  }
-  if (!loan.contents && loan.writers.finished())
+  if (!loan.contents && !isMapped && loan.writers.finished())
     loan.contents.emplace(loan.host, fingerprints.take(site, loansPerCall));
   if (loan.changedAt != CallSite::Unknown)
-    return;
+    return loan.wire.disarm();
   auto listener = [&loan](const Tripwire::Touch& touch) { onTouch(loan, touch); };
   if (loan.unfetched)
     loan.wire.arm(loan.unfetchedBytes, Tripwire::Trigger::ReadOrWrite, Tripwire::Importance::Lingering, site, listener);
@@ -142,6 +144,17 @@ bool hasChanged(const Loan& loan, CallSite site) {
 bool isOwnTransfer(const Command& command, const Access& access, const Loan& loan) {
   const Region& host = access.writes ? command.hostSource : command.hostTarget;
   return !host.empty() && host.start() == loan.host.start() + access.region.start();
+}
+
+/// Only what follows the fetched part goes on being watched, as when its size was given in elements.
+void markFetched(Loan& loan, const Region& fetched) {
+  Region before = loan.unfetchedBytes;
+  if (loan.isAllUnfetched && fetched.end() < before.end() && fetched.rowCount() == 1) {
+    std::uint64_t start = std::max(before.start(), fetched.end());
+    loan.unfetchedBytes = {start, before.end() - start};
+  } else {
+    loan.unfetched.reset();
+  }
 }
 
 void vetMemory(const Command& command, Loan& loan) {
@@ -244,13 +257,14 @@ void record(const Command& command) {
       loan->changedAt = CallSite::Unknown;
       loan->surelyChanged = false;
     }
-    if (deviceWrites && access.extent != Access::Extent::Unknown) {
+    if (deviceWrites && access.extent != Access::Extent::Unknown && !mapping::isMapped(*access.storage)) {
       loan->unfetched = command.call.site();
       // The driver may lay out the rows of an image otherwise than the host has.
       bool isPart = loan->host.rowCount() == 1 && access.storage->sizeBytes == loan->host.span();
       loan->unfetchedBytes = isPart ? access.region.movedBy(loan->host.start()) : loan->host;
+      loan->isAllUnfetched = isPart && access.extent >= Access::Extent::Presumed;
     } else if (fetches || isOwn) {
-      loan->unfetched.reset();
+      markFetched(*loan, access.region.movedBy(loan->host.start()));
     }
     if (!std::exchange(loan->isBusy, true))
       busyLoans.push_back(loan);

@@ -24,6 +24,9 @@ struct Population {
   std::uint64_t stepOfPeak = 0;
 };
 
+/// Devices are not counted, so their kind stands for SVM blocks here.
+constexpr Kind svmBlock = Kind::Device;
+
 [[clang::no_destroy]] std::map<std::pair<CallSite, Kind>, Population> populations;
 std::uint64_t step = 1;
 pid_t owner = 0; ///< A forked child does not answer for its parent's objects.
@@ -32,6 +35,7 @@ bool counts(const Handle& handle) { return handle.kind != Kind::Device && isOn(C
 
 const char* releaseFunction(Kind kind) {
   switch (kind) {
+  case svmBlock: return "clSVMFree";
   case Kind::Context: return "clReleaseContext";
   case Kind::Queue: return "clReleaseCommandQueue";
   case Kind::Memory: return "clReleaseMemObject";
@@ -58,31 +62,38 @@ const char* releaseFunction(Kind kind) {
               .message = fmt::format(
                   fmt::runtime(grows ? "the {}s made here are never released, and their number keeps growing"
                                      : "the {} made here is never released"),
-                  nounFor(kind)),
+                  kind == svmBlock ? "SVM block" : nounFor(kind)),
               .advice = fmt::format("call {} when it is no longer needed{}", releaseFunction(kind),
                                     kind == Kind::Event ? ", or pass NULL to ask for no event" : ""),
               .locations = {at("created", site)}});
   }
 }
 
-} // namespace
-
-void onCreated(const Handle& handle) {
-  if (!counts(handle))
-    return;
+void add(CallSite site, Kind kind) {
   owner = owner != 0 ? owner : getpid();
-  Population& population = populations[{handle.created, handle.kind}];
+  Population& population = populations[{site, kind}];
   if (++population.live <= population.peak)
     return;
   population.peak = population.live;
   population.stepsOfGrowth += std::exchange(population.stepOfPeak, step) != step ? 1 : 0;
 }
 
+} // namespace
+
+void onCreated(const Handle& handle) {
+  if (counts(handle))
+    add(handle.created, handle.kind);
+}
+
+void onSvmAllocated(const Storage& block) { add(block.created, svmBlock); }
+
+void onSvmFreed(const Storage& block) { --populations[{block.created, svmBlock}].live; }
+
 void onReleased(const Handle& handle) {
   if (counts(handle))
     --populations[{handle.created, handle.kind}].live;
 }
 
-void onWait() { ++step; }
+void onStep() { ++step; }
 
 } // namespace clarify::watch::leak

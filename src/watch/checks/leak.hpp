@@ -8,7 +8,9 @@ namespace clarify::watch::leak {
 
 void onCreated(const Handle& handle);
 void onReleased(const Handle& handle);
-/// The host has waited for the device, which is what marks the steps of a long run.
-void onWait();
+void onSvmAllocated(const Storage& block);
+void onSvmFreed(const Storage& block);
+/// A wait or a launch, which is what marks the steps of a long run.
+void onStep();
 
 } // namespace clarify::watch::leak

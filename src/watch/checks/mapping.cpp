@@ -38,6 +38,7 @@ struct Mapping {
 /// Read-only mappings whose contents have yet to arrive.
 [[clang::no_destroy]] std::set<Mapping*> arriving;
 [[clang::no_destroy]] Budget inspections;
+[[clang::no_destroy]] Budget footprints;
 
 Mapping::Mapping(const Storage& storage, const Command& map)
     : storage(storage), region(map.accesses.front().region), host(mapping::hostBytesOf(map)),
@@ -108,22 +109,36 @@ void watchReadOnly(Mapping& mapping) {
                      });
 }
 
-void watchUnmapped(Storage& storage, const Region& host, CallSite since, const char* role) {
+void watchUnmapped(Storage& storage, const Region& host, report::Location since) {
   // Lent memory is the business of its own check.
-  if (!isOn(Check::Mapping) || storage.loan || storage.fineGrained || !inspections.spend(since))
+  if (!isOn(Check::Mapping) || storage.loan || storage.fineGrained || host.empty() ||
+      !inspections.spend(since.callSite))
     return;
-  auto onTouch = [&storage, since, role](const Tripwire::Touch& touch) {
+  auto onTouch = [&storage, since](const Tripwire::Touch& touch) {
     bool isSvm = storage.svmAddress != 0;
+    bool isBeside = isMapped(storage) && since.role == "mapped";
     complain({.check = Check::Mapping,
               .message = fmt::format("the host touches {} {}", storage.name(),
-                                     isSvm ? "while it is not mapped" : "through a pointer that it has unmapped"),
-              .advice = isSvm
+                                     isBeside ? "past the end of the part that it has mapped"
+                                     : isSvm  ? "while it is not mapped"
+                                              : "through a pointer that it has unmapped"),
+              .advice = isBeside ? "map all that is used; the size is in bytes"
+                        : isSvm
                             ? "touch coarse-grained SVM only between clEnqueueSVMMap and clEnqueueSVMUnmap"
                             : "finish with the pointer before clEnqueueUnmapMemObject, or map the object again and use "
                               "the new pointer",
-              .locations = {at("touched", touch.site), at(role, since)}});
+              .locations = {at("touched", touch.site), since}});
   };
-  mappingsOf(storage).whileUnmapped.arm(host, Tripwire::Trigger::Any, Tripwire::Importance::Lingering, since, onTouch);
+  mappingsOf(storage).whileUnmapped.arm(host, Tripwire::Trigger::Any, Tripwire::Importance::Lingering, since.callSite,
+                                        onTouch);
+}
+
+/// What follows a mapping in the host's address space, if that is the rest of the object.
+Region bytesAfter(const Mapping& mapping) {
+  const Storage& storage = mapping.storage;
+  std::uint64_t base = storage.svmAddress != 0 ? storage.svmAddress : addressOf(storage.contents);
+  bool isInPlace = mapping.host.start() == base + mapping.region.start();
+  return isInPlace ? Region(mapping.host.end(), storage.sizeBytes - mapping.region.end()) : Region();
 }
 
 void recordMap(const Command& command, Storage& storage) {
@@ -143,6 +158,8 @@ void recordMap(const Command& command, Storage& storage) {
   }
   if (staysAsItIs)
     arriving.insert(&added);
+  if (mappings.current.size() == 1 && added.judged)
+    watchUnmapped(storage, bytesAfter(added), at("mapped", added.site));
 }
 
 void recordUnmap(const Command& command, Storage& storage) {
@@ -150,16 +167,23 @@ void recordUnmap(const Command& command, Storage& storage) {
   auto ended = findMapping(mappings, command.mappedPointer);
   if (ended == mappings.end())
     return;
-  Region host = storage.svmAddress != 0 ? Region(storage.svmAddress, storage.sizeBytes) : ended->host;
+  bool isAllOfBlock = storage.svmAddress != 0 && mappings.size() == 1;
+  Region host = isAllOfBlock ? Region(storage.svmAddress, storage.sizeBytes) : ended->host;
   mappings.erase(ended);
-  if (mappings.empty() && !command.isHeldBack())
-    watchUnmapped(storage, host, command.call.site(), "unmapped");
+  storage.mappings->whileUnmapped.disarm();
+  if (!command.isHeldBack() &&
+      std::ranges::none_of(mappings, [&](const Mapping& other) { return other.host.overlaps(host); }))
+    watchUnmapped(storage, host, at("unmapped", command.call.site()));
 }
 
-bool conflicts(const Access& access, const Mapping& mapping) {
-  bool surelyMeet = access.extent >= Access::Extent::Presumed ||
-                    (access.extent == Access::Extent::Some && mapping.region.covers(access.region));
-  return mapping.judged && surelyMeet && (mapping.writable || access.writes) && access.region.overlaps(mapping.region);
+bool conflicts(const Access& access, const Mapping& mapping, CallSite site) {
+  if (!mapping.judged || !(mapping.writable || access.writes) || !access.region.overlaps(mapping.region))
+    return false;
+  bool isAllMapped = mapping.region.covers(access.region);
+  bool presumably = access.extent >= Access::Extent::Presumed || (access.extent == Access::Extent::Some && isAllMapped);
+  if (access.footprint == nullptr || (presumably && isAllMapped))
+    return presumably;
+  return footprints.spend(site) && collide(access.touching(), {mapping.region, mapping.writable}).value_or(presumably);
 }
 
 void reportStillMapped(const Command& command, const Access& access, const Mapping& mapping) {
@@ -215,7 +239,7 @@ bool holds(std::uint64_t address) {
 }
 
 void onSvmAllocated(Storage& block) {
-  watchUnmapped(block, {block.svmAddress, block.sizeBytes}, block.created, "allocated");
+  watchUnmapped(block, {block.svmAddress, block.sizeBytes}, at("allocated", block.created));
 }
 
 void vet(Command& command) {
@@ -240,7 +264,8 @@ void record(const Command& command) {
     if (!isMapped(*access.storage) || command.isHeldBack())
       continue;
     std::list<Mapping>& mappings = access.storage->mappings->current;
-    auto mapping = std::find_if(mappings.begin(), mappings.end(), [&](auto& each) { return conflicts(access, each); });
+    auto mapping = std::find_if(mappings.begin(), mappings.end(),
+                                [&](auto& each) { return conflicts(access, each, command.call.site()); });
     if (mapping != mappings.end())
       reportStillMapped(command, access, *mapping);
   }

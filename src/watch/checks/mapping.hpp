@@ -3,7 +3,7 @@
 #include "watch/command.hpp"
 
 /// While memory is mapped it is the host's, for what the flags allow; at other times it is the device's.
-/// Not seen: the host's touching the unmapped part of an object of which another part is mapped.
+/// Not seen: the host's touching what lies before a mapping, or any ended mapping of an object but the last.
 namespace clarify::watch::mapping {
 
 bool reads(cl_map_flags flags);

@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <list>
 
 namespace clarify::watch::transfer_in_flight {
@@ -82,10 +83,12 @@ void add(const Command& command, const Region& bytes, bool fillsHost) {
   // is going to write changes through no fault of the host's.
   bool judged = !command.isHeldBack() && (fillsHost || !isBeingWritten(bytes));
   if (transfers.size() == maxTransfers) {
-    if (transfers.front().fillsHost)
-      unlistedWriters.add(transfers.front().stamp);
-    compareSource(transfers.front());
-    transfers.pop_front();
+    auto oldest = std::ranges::find_if(transfers, [](const Transfer& transfer) { return !transfer.wire.isArmed(); });
+    oldest = oldest != transfers.end() ? oldest : transfers.begin();
+    if (oldest->fillsHost)
+      unlistedWriters.add(oldest->stamp);
+    compareSource(*oldest);
+    transfers.erase(oldest);
   }
   Transfer& transfer =
       transfers.emplace_back(command.stamp, bytes, fillsHost, command.call.function(), command.call.site(), judged);

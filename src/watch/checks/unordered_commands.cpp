@@ -1,5 +1,6 @@
 #include "watch/checks/unordered_commands.hpp"
 
+#include "watch/budget.hpp"
 #include "watch/complaint.hpp"
 
 #include <fmt/core.h>
@@ -20,6 +21,10 @@ struct RecentUses {
     const Kernel* kernel;  ///< Only compared.
     std::uint64_t scalars; ///< A digest of a launch's values.
     bool isUnmap;
+    std::shared_ptr<LaunchFootprint> footprint;
+    std::size_t argument;
+
+    Touching touching() const { return {region, writes, footprint.get(), argument}; }
   };
   std::vector<Use> uses;
 };
@@ -32,6 +37,8 @@ using Use = RecentUses::Use;
 
 constexpr std::size_t maxUses = 16;
 
+[[clang::no_destroy]] Budget footprints;
+
 std::uint64_t digestScalars(const Command& command) {
   std::uint64_t digest = command.firstWorkItem;
   for (std::size_t index = 0; command.kernel && index < command.kernel->arguments.size(); ++index)
@@ -40,8 +47,9 @@ std::uint64_t digestScalars(const Command& command) {
   return digest;
 }
 
-bool surelyMeet(const Use& first, const Use& second) {
-  if (!first.region.overlaps(second.region) || first.extent == Extent::Unknown || second.extent == Extent::Unknown)
+/// From no more than the number of work-items of a launch.
+bool presumablyMeet(const Use& first, const Use& second) {
+  if (first.extent == Extent::Unknown || second.extent == Extent::Unknown)
     return false;
   if (first.extent == Extent::Exact && second.extent == Extent::Exact)
     return true;
@@ -52,6 +60,16 @@ bool surelyMeet(const Use& first, const Use& second) {
     return wide.extent >= Extent::Presumed && (other.extent >= Extent::Presumed || wide.region.covers(other.region));
   };
   return reaches(first, second) || reaches(second, first);
+}
+
+/// `mayLookCloser` is asked only if there is a footprint to look at.
+bool meet(const Use& first, const Use& second, auto&& mayLookCloser) {
+  auto isPlaced = [](const Use& use) { return use.footprint || use.extent == Extent::Exact; };
+  if (!first.region.overlaps(second.region))
+    return false;
+  if (!isPlaced(first) || !isPlaced(second) || (!first.footprint && !second.footprint))
+    return presumablyMeet(first, second);
+  return mayLookCloser() && collide(first.touching(), second.touching()).value_or(presumablyMeet(first, second));
 }
 
 void reportConflict(const Command& command, const Storage& storage, const Use& earlier, const Use& later) {
@@ -77,27 +95,34 @@ void record(const Command& command) {
     return;
   bool inDoubt = command.isHeldBack();
   std::uint64_t scalars = digestScalars(command);
+  std::optional<bool> hasTurn;
+  auto mayLookCloser = [&] { return hasTurn ? *hasTurn : *(hasTurn = footprints.spend(command.call.site())); };
   for (const Access& access : command.accesses) {
     Storage& storage = *access.storage;
+    bool isJudged = !inDoubt && !storage.fineGrained;
     Use use{command.stamp,
             access.region,
             access.writes,
-            inDoubt || storage.fineGrained ? Extent::Unknown : access.extent,
+            isJudged ? access.extent : Extent::Unknown,
             command.call.site(),
             command.queue.get(),
             command.kernel.get(),
             scalars,
-            command.type == Command::Type::Unmap};
+            command.type == Command::Type::Unmap,
+            isJudged && access.footprint != nullptr ? command.footprint : nullptr,
+            access.argument};
     if (!storage.recentUses)
       storage.recentUses = std::make_shared<RecentUses>();
     std::vector<Use>& uses = storage.recentUses->uses;
     std::erase_if(uses, [&](const Use& earlier) {
       if (command.clock.follows(earlier.stamp))
-        return earlier.stamp.finished() || (use.writes >= earlier.writes && use.extent >= earlier.extent &&
-                                            use.region.covers(earlier.region) && !command.blocking);
+        return earlier.stamp.finished() ||
+               (use.writes >= earlier.writes && use.extent >= earlier.extent && use.region.covers(earlier.region) &&
+                !command.blocking &&
+                (use.extent >= Extent::Presumed || (use.kernel == earlier.kernel && use.scalars == earlier.scalars)));
       // Two threads that enqueue at the same moment are still put in order by an in-order queue.
       bool ordered = earlier.queue == use.queue && command.queue->inOrder;
-      if (!ordered && (use.writes || earlier.writes) && surelyMeet(earlier, use))
+      if (!ordered && (use.writes || earlier.writes) && meet(earlier, use, mayLookCloser))
         reportConflict(command, storage, earlier, use);
       return false;
     });

@@ -4,7 +4,7 @@
 
 /// Two commands that touch the same bytes, one of them writing, need an event, a barrier, an in-order queue or a wait
 /// of the host between them.
-/// Not seen: which bytes a kernel really touches. Two launches conflict only if one has a work-item for each element.
+/// Not seen: where their footprints do not tell, a conflict of two launches without a work-item for each element.
 namespace clarify::watch::unordered_commands {
 
 void record(const Command& command);

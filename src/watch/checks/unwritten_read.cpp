@@ -19,7 +19,7 @@ namespace clarify::watch {
 
 /// What no transfer has written. A storage that has none of this is taken to be written.
 struct UnwrittenBytes {
-  std::vector<Region> gaps; ///< Ascending, each a plain run.
+  std::vector<Region> gaps; ///< Ascending, each a plain run. None if the driver can find them.
   /// The word that the gaps were filled with before a kernel could write them; 0 if none has.
   std::uint32_t pattern = 0;
   std::uint64_t elementBytes = sizeof(std::uint32_t); ///< A smaller gap may be padding.
@@ -46,8 +46,8 @@ struct Read {
   std::string name;
   CallSite site;
   CallSite created;
-  std::weak_ptr<Storage> mapped; ///< For a map, whose memory goes with the object.
-  bool isMap;
+  std::weak_ptr<Storage> storage;
+  bool isMap; ///< Then the host's memory goes with the object.
   bool arrived = false;
   std::list<Tripwire> wires;
 };
@@ -85,6 +85,22 @@ bool fillGaps(const Command& launch, const Access& access, std::uint32_t pattern
       return false;
   }
   return true;
+}
+
+/// Whether what the launch leaves out of an object will show by the pattern.
+bool prepareGaps(const Command& launch, const Access& access) {
+  std::shared_ptr<UnwrittenBytes> unwritten = access.storage->unwritten;
+  const compiler::Parameter* parameter = launch.kernel->parameter(access.argument);
+  bool isAlsoRead = std::ranges::any_of(
+      launch.accesses, [&](const Access& other) { return other.storage == access.storage && other.reads; });
+  if (parameter == nullptr || parameter->access == compiler::ImageAccess::ReadWrite || isAlsoRead ||
+      access.storage->sizeBytes > maxPatternBytes)
+    return false;
+  // No command that has been enqueued writes the gaps, so the device is not using them.
+  if (unwritten->pattern == 0 && fills.spend(launch.call.site()))
+    if (std::uint32_t pattern = newPattern(*parameter); fillGaps(launch, access, pattern))
+      unwritten->pattern = pattern;
+  return unwritten->pattern != 0;
 }
 
 /// The gaps of a rectangle count as written too.
@@ -138,31 +154,55 @@ void reportUse(const Read& read, const Region& gap, CallSite site) {
                      at("launched", read.unwritten.launched, "this left them out"), at("created", read.created)}});
 }
 
+/// The first run of whole elements within `bytes` that nothing wrote, by the driver's word.
+Region askForGap(const Storage& storage, std::uint64_t step, Region bytes) {
+  constexpr int mostPaddings = 4096;
+  for (int tried = 0; tried < mostPaddings; ++tried) {
+    Region run = storage.findGap(bytes);
+    std::uint64_t start = (run.start() + step - 1) / step * step;
+    if (run.empty() || start + step <= run.end())
+      return {start, run.end() / step * step - start};
+    bytes = {run.end(), bytes.end() - run.end()};
+  }
+  return {};
+}
+
+/// `hostOffset` leads from a byte of the object to the host's copy.
+Region findGap(const Read& read, const Region& bytes, std::uint64_t hostOffset) {
+  if (std::shared_ptr<Storage> storage = read.storage.lock(); storage && storage->findGap)
+    return askForGap(*storage, read.unwritten.elementBytes, bytes);
+  for (const Region& candidate : read.unwritten.gaps) {
+    std::uint64_t start = std::max(candidate.start(), bytes.start());
+    std::uint64_t end = std::min(candidate.end(), bytes.end());
+    Region gap = start >= end                  ? Region()
+                 : read.unwritten.pattern != 0 ? findPattern(read, start, end, hostOffset)
+                                               : Region(start, end - start);
+    if (gap.span() >= wordBytes)
+      return gap;
+  }
+  return {};
+}
+
+void watchRow(Read& read, Region bytes, std::uint64_t hostOffset) {
+  while (!bytes.empty() && read.wires.size() < wiresPerRead) {
+    Region gap = findGap(read, bytes, hostOffset);
+    if (gap.empty())
+      return;
+    heap::watchBlock(read.host.start());
+    read.wires.emplace_back().armForUse(gap.movedBy(hostOffset), read.site,
+                                        [&read, gap](CallSite used) { reportUse(read, gap, used); });
+    bytes = {gap.end(), bytes.end() - gap.end()};
+  }
+}
+
 void watchGaps(Read& read) {
-  heap::watchBlock(read.host.start());
   // Rows that touch have been merged, on either side.
   std::uint64_t rowBytes = std::min(read.region.rowBytes(), read.host.rowBytes());
   auto rowStart = [&](const Region& region, std::uint64_t row) {
     return region.rowBytes() == rowBytes ? region.rowStart(row) : region.start() + row * rowBytes;
   };
-  for (std::uint64_t row = 0; row < read.region.sizeBytes() / rowBytes; ++row) {
-    std::uint64_t rowOffset = rowStart(read.region, row);
-    std::uint64_t hostOffset = rowStart(read.host, row) - rowOffset;
-    for (const Region& candidate : read.unwritten.gaps) {
-      std::uint64_t end = std::min(candidate.end(), rowOffset + rowBytes);
-      for (std::uint64_t start = std::max(candidate.start(), rowOffset); start < end;) {
-        Region gap =
-            read.unwritten.pattern != 0 ? findPattern(read, start, end, hostOffset) : Region(start, end - start);
-        if (gap.span() < wordBytes)
-          break;
-        read.wires.emplace_back().armForUse(gap.movedBy(hostOffset), read.site,
-                                            [&read, gap](CallSite used) { reportUse(read, gap, used); });
-        if (read.wires.size() == wiresPerRead)
-          return;
-        start = gap.end();
-      }
-    }
-  }
+  for (std::uint64_t row = 0; row < read.region.sizeBytes() / rowBytes && read.wires.size() < wiresPerRead; ++row)
+    watchRow(read, {rowStart(read.region, row), rowBytes}, rowStart(read.host, row) - rowStart(read.region, row));
 }
 
 void recordRead(const Command& command, const Access& access) {
@@ -171,7 +211,8 @@ void recordRead(const Command& command, const Access& access) {
   Region host = isMap ? mapping::hostBytesOf(command) : command.hostTarget;
   bool meetsGap =
       std::any_of(unwritten.gaps.begin(), unwritten.gaps.end(), [&](auto& gap) { return gap.overlaps(access.region); });
-  if (host.empty() || !meetsGap || command.isHeldBack() || !searches.spend(command.call.site()))
+  if (host.empty() || (!meetsGap && !access.storage->findGap) || command.isHeldBack() ||
+      !searches.spend(command.call.site()))
     return;
   if (reads.size() == maxReads)
     reads.pop_front();
@@ -183,7 +224,8 @@ void recordRead(const Command& command, const Access& access) {
 
 void onCreated(Storage& storage) {
   if (isOn(Check::UnwrittenRead))
-    storage.unwritten = std::make_shared<UnwrittenBytes>(std::vector<Region>{{0, storage.sizeBytes}});
+    storage.unwritten =
+        std::make_shared<UnwrittenBytes>(std::vector<Region>(storage.findGap ? 0 : 1, {0, storage.sizeBytes}));
 }
 
 void vet(Command& command) {
@@ -197,20 +239,12 @@ void vet(Command& command) {
       continue;
     std::shared_ptr<UnwrittenBytes> unwritten = storage.unwritten;
     const compiler::Parameter* parameter = command.kernel->parameter(access.argument);
-    bool isAlsoRead = std::any_of(command.accesses.begin(), command.accesses.end(),
-                                  [&](const Access& other) { return other.storage == access.storage && other.reads; });
-    bool canFill = parameter != nullptr && parameter->access != compiler::ImageAccess::ReadWrite && !isAlsoRead &&
-                   storage.sizeBytes <= maxPatternBytes;
-    // No command that has been enqueued writes the gaps, so the device is not using them.
-    if (std::uint32_t pattern = canFill && unwritten->pattern == 0 ? newPattern(*parameter) : 0;
-        pattern != 0 && fills.spend(command.call.site()) && fillGaps(command, access, pattern))
-      unwritten->pattern = pattern;
-    if (!canFill || unwritten->pattern == 0) {
+    if (!storage.findGap && !prepareGaps(command, access)) {
       storage.unwritten.reset();
       continue;
     }
     unwritten->launched = command.call.site();
-    if (parameter->kind == compiler::ParameterKind::Pointer && parameter->sizeBytes > wordBytes)
+    if (parameter != nullptr && parameter->kind == compiler::ParameterKind::Pointer && parameter->sizeBytes > wordBytes)
       unwritten->elementBytes = (parameter->sizeBytes + wordBytes - 1) & -wordBytes;
   }
 }
@@ -221,8 +255,14 @@ void record(const Command& command) {
       continue;
     if (access.reads && !access.writes)
       recordRead(command, access);
-    if (access.writes)
+    if (access.writes && !access.storage->findGap) {
       markWritten(*access.storage, access.region);
+    } else if (access.writes && command.accesses.size() > 1) {
+      // A copy may bring gaps that were not there when an earlier read ran, and padding of the source's elements.
+      reads.remove_if([&](const Read& read) { return !read.arrived && read.storage.lock() == access.storage; });
+      if (const std::shared_ptr<UnwrittenBytes>& source = command.accesses.front().storage->unwritten)
+        access.storage->unwritten->elementBytes = source->elementBytes;
+    }
   }
 }
 
@@ -230,7 +270,7 @@ void onFinished() {
   reads.remove_if([](Read& read) {
     if (!read.stamp.finished())
       return false;
-    if (read.isMap && read.mapped.expired())
+    if (read.isMap && read.storage.expired())
       return true;
     if (!std::exchange(read.arrived, true) && exists(read.host))
       watchGaps(read);

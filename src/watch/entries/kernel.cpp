@@ -19,6 +19,8 @@ void describe(Kernel& kernel) {
   kernel.arguments.resize(ask<cl_uint>(table.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS));
   Unlock unlock;
   kernel.info = kernel.driver->describe(static_cast<cl_kernel>(kernel.inner));
+  if (Driver::FootprintFinder finder = kernel.driver->footprintFinderOf(static_cast<cl_kernel>(kernel.inner)))
+    kernel.footprintFinder = std::make_shared<Driver::FootprintFinder>(std::move(finder));
   std::array<char, 1024> name{};
   table.clGetKernelInfo(static_cast<cl_kernel>(kernel.inner), CL_KERNEL_FUNCTION_NAME, name.size() - 1, name.data(),
                         nullptr);
@@ -135,6 +137,8 @@ void addArgument(Command& launch, std::size_t index, Access access, cl_mem_flags
   access.writes = (flags & CL_MEM_READ_ONLY) == 0;
   access.extent = Access::Extent::Unknown;
   const compiler::Parameter* parameter = launch.kernel->parameter(index);
+  if (parameter != nullptr && parameter->kind == ParameterKind::Pointer)
+    access.footprint = launch.footprint.get();
   if (parameter != nullptr && parameter->access == compiler::ImageAccess::None) {
     access.writes &= !parameter->isConst && parameter->space != compiler::AddressSpace::Constant;
   } else if (parameter != nullptr) {
@@ -148,11 +152,17 @@ void addArgument(Command& launch, std::size_t index, Access access, cl_mem_flags
     launch.accesses.push_back(std::move(access));
 }
 
-void addArguments(Command& launch, cl_kernel handle, std::uint64_t workItems) {
+void addArguments(Command& launch, cl_kernel handle, std::uint64_t workItems, compiler::LaunchShape shape) {
   launch.kernel = launch.call.resolve(handle);
   launch.workItems = workItems;
   if (!launch.kernel)
     return;
+  if (launch.kernel->footprintFinder) {
+    shape.values.reserve(launch.kernel->arguments.size());
+    for (const KernelArgument& argument : launch.kernel->arguments)
+      shape.values.push_back(argument.bits);
+    launch.footprint = std::make_shared<LaunchFootprint>(launch.kernel->footprintFinder, std::move(shape));
+  }
   launch.accesses.reserve(launch.kernel->arguments.size());
   for (std::size_t index = 0; index < launch.kernel->arguments.size(); ++index) {
     object_lifetime::vetArgument(launch.call, *launch.kernel, index);
@@ -176,11 +186,13 @@ cl_int enqueueNdRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint di
   return enter<&Table::clEnqueueNDRangeKernel>(Purpose::Work, [&](auto& call) {
     Command launch(call, Command::Type::Launch, queue, {waitCount, waits, event});
     std::uint64_t workItems = global != nullptr && dimensions <= 3 ? 1 : 0;
+    compiler::LaunchShape shape;
     for (cl_uint dimension = 0; workItems != 0 && dimension < dimensions; ++dimension) {
-      workItems *= global[dimension];
-      launch.firstWorkItem += offset != nullptr ? offset[dimension] : 0;
+      workItems *= shape.global[dimension] = global[dimension];
+      launch.firstWorkItem += shape.offset[dimension] = offset != nullptr ? offset[dimension] : 0;
+      shape.local[dimension] = local != nullptr ? local[dimension] : 0;
     }
-    addArguments(launch, kernel, workItems);
+    addArguments(launch, kernel, workItems, std::move(shape));
     if (workItems == 0)
       launch.accesses.clear();
     launch.submit(call, queue, kernel, dimensions, offset, global, local);
@@ -191,7 +203,7 @@ cl_int enqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint waitCount, 
                    cl_event* event) {
   return enter<&Table::clEnqueueTask>(Purpose::Work, [&](auto& call) {
     Command launch(call, Command::Type::Launch, queue, {waitCount, waits, event});
-    addArguments(launch, kernel, 1);
+    addArguments(launch, kernel, 1, {.local = {1, 1, 1}});
     launch.submit(call, queue, kernel);
   });
 }

@@ -53,6 +53,7 @@ void giveStorage(Call& call, Memory& memory, const Region& host) {
   {
     Unlock unlock;
     storage->contents = call.driver().contentsOf(static_cast<cl_mem>(memory.inner));
+    storage->findGap = call.driver().gapFinderOf(static_cast<cl_mem>(memory.inner));
   }
   memory.storage = storage;
   if (isLent)

@@ -2,8 +2,10 @@
 
 #include "watch/entries/entries.hpp"
 
+#include "watch/checks/leak.hpp"
 #include "watch/checks/mapping.hpp"
 #include "watch/checks/object_lifetime.hpp"
+#include "watch/checks/unwritten_read.hpp"
 #include "watch/command.hpp"
 #include "watch/idleness.hpp"
 
@@ -20,6 +22,10 @@ void* allocate(cl_context context, cl_svm_mem_flags flags, std::size_t size, cl_
       auto block = std::make_shared<Storage>("SVM block", size, call.site());
       block->svmAddress = addressOf(pointer);
       block->fineGrained = (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) != 0;
+      block->findGap = call.driver().gapFinderOf(call.unwrap(context), pointer);
+      if (block->findGap)
+        unwritten_read::onCreated(*block);
+      leak::onSvmAllocated(*block);
       if ((flags & CL_MEM_SVM_ATOMICS) != 0)
         idleness::neverWait();
       mapping::onSvmAllocated(*block);
@@ -29,11 +35,16 @@ void* allocate(cl_context context, cl_svm_mem_flags flags, std::size_t size, cl_
   });
 }
 
+void forgetBlock(Storage& block) {
+  leak::onSvmFreed(block);
+  removeSvmBlock(block);
+}
+
 void freeNow(cl_context context, void* pointer) {
   enter<&Table::clSVMFree>(Purpose::Tidy, [&](auto& call) {
     call.resolve(context);
     if (pointer != nullptr)
-      removeSvmBlock(*object_lifetime::vetSvmFree(call, pointer, Clock()));
+      forgetBlock(*object_lifetime::vetSvmFree(call, pointer, Clock()));
     call.forward(context, pointer);
   });
 }
@@ -61,7 +72,7 @@ cl_int enqueueFree(cl_command_queue queue, cl_uint count, void** pointers, FreeF
           blocks.push_back(object_lifetime::vetSvmFree(call, pointers[index], command.clock));
       if (command.submit(call, queue, count, pointers, function, userData) == CL_SUCCESS)
         for (const std::shared_ptr<Storage>& block : blocks)
-          removeSvmBlock(*block);
+          forgetBlock(*block);
       return;
     }
     idleness::neverWait();

@@ -83,6 +83,7 @@ void sendThroughGate(Thread& thread, const SystemCall& call, ucontext_t& context
 void cloneThread(Thread& thread, ucontext_t& context) {
   ++unborn;
   holdOpen(+1);
+  setNeeds(thread, {});
   thread.isCloning = true;
   thread.selector = SYSCALL_DISPATCH_FILTER_ALLOW;
   registersOf(context)[REG_EFL] |= trapFlag;
@@ -136,7 +137,8 @@ bool dispatch(Thread& thread, const SystemCall& call, ucontext_t& context) {
     return false;
   case SYS_rt_sigprocmask:
   case SYS_rt_sigaction:
-    setNeeds(thread, Needs::all());
+    setNeeds(thread, {{Pages::around(call.arguments[1], sizeof(SignalAction)),
+                       Pages::around(call.arguments[2], sizeof(SignalAction))}});
     registers[REG_RAX] = call.number == SYS_rt_sigaction ? changeAction(call) : changeMask(call, maskOf(context));
     setNeeds(thread, {});
     return false;

@@ -119,6 +119,8 @@ void passOn(int signal, siginfo_t* information, ucontext_t& context) {
   } else if (action.handler == nullptr || information->si_code > 0) {
     takeDefaultAction(signal, *information);
   }
+  // The thread may have enrolled meanwhile, and this frame does not return through the interception.
+  maskOf(context) &= ~trapSignals;
   setSignalMask(formerMask);
 }
 

@@ -134,19 +134,26 @@ std::optional<Block> overrunBlock(const Region& bytes) {
   return Block{{start, end - start}, report::siteOfCall(isKnown ? history.allocatedBy : 0)};
 }
 
-std::optional<Block> freedBlockAt(std::uint64_t address) {
+std::optional<Block> freedBlockAt(std::uint64_t address, bool maySearch) {
   if (!isTracked())
     return std::nullopt;
-  HeapMap::History history = map()->historyOf(address);
-  if (history.start != address || history.freedStart != address ||
+  auto holdsIt = [&](const HeapMap::History& block) {
+    return block.freedStart == block.start && address - block.start < block.sizeBytes;
+  };
+  const HeapMap::History* found = &map()->historyOf(address);
+  if (!holdsIt(*found) && maySearch && map()->markOf(address) != nullptr)
+    found = std::ranges::find_if(map()->history, holdsIt);
+  HeapMap::History history = found != map()->history.end() ? *found : HeapMap::History{};
+  if (!holdsIt(history) ||
       (history.sizeBytes >= smallBlockBytes && address >= addressOf(sbrk(0)) && exists({address, 1})))
     return std::nullopt;
-  // A block that starts here now, yet left no history, is Clarify's own.
-  bool isOurs = (*map()->markOf(address) & HeapMap::starts) != 0;
-  if (!isOurs && blockEnd(address, farBytes) != 0)
-    return std::nullopt;
+  if (blockEnd(address, farBytes) > address) {
+    std::uint64_t start = blockStart(address, farBytes);
+    if (start == 0 || (*map()->markOf(start) & HeapMap::own) == 0)
+      return std::nullopt;
+  }
   return Block{
-      {address, history.sizeBytes}, report::siteOfCall(history.allocatedBy), report::siteOfCall(history.freedBy)};
+      {history.start, history.sizeBytes}, report::siteOfCall(history.allocatedBy), report::siteOfCall(history.freedBy)};
 }
 
 void watchBlock(std::uint64_t address) {

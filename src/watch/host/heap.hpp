@@ -32,8 +32,9 @@ const void* allocator();
 bool surelyHolds(const Region& bytes);
 /// The block in which `bytes` start, if they run past its end.
 std::optional<Block> overrunBlock(const Region& bytes);
-/// The block that the program has lately freed at this very address, if it has not been given the memory again.
-std::optional<Block> freedBlockAt(std::uint64_t address);
+/// The block around `address` that the program has lately freed, if it has not been given the memory again. Unless it
+/// `maySearch`, only one that starts there.
+std::optional<Block> freedBlockAt(std::uint64_t address, bool maySearch);
 
 /// Asks that the freeing of the block around `address` be told to the checks. Does nothing if its start is far away.
 void watchBlock(std::uint64_t address);

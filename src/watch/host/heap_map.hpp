@@ -17,6 +17,7 @@ struct HeapMap {
 
   static constexpr std::uint8_t starts = 0x80;
   static constexpr std::uint8_t watched = 0x40;   ///< With `starts`: tell `onFree`.
+  static constexpr std::uint8_t own = 0x20;       ///< With `starts`: Clarify allocated it.
   static constexpr std::uint8_t lastBytes = 0x1F; ///< In the last granule, how many of its bytes were asked for.
 
   /// What last happened to a block, until another takes its place in the table.

@@ -99,7 +99,7 @@ void* enter(void* block, std::size_t sizeBytes, const void* caller) {
   std::uint8_t* first = makeMark(start);
   std::uint8_t* last = makeMark(lastByte);
   if (first != nullptr && last != nullptr) {
-    *first = HeapMap::starts;
+    *first = HeapMap::starts | (map.isOwn(addressOf(caller)) ? HeapMap::own : 0);
     *last |= lastByte % HeapMap::granuleBytes + 1;
   }
   if (!map.isOwn(addressOf(caller)))

@@ -22,15 +22,15 @@ namespace {
 using guard::RangeId;
 
 constexpr std::uint64_t wiresPerCall = 4;
-/// After a wire has been armed in its turn, this many calls wait for the driver so that the guard can go up.
-constexpr int waitsPerTurn = 8;
+/// For a wire that was armed in its turn, this many calls wait for the driver so that the guard can go up.
+constexpr unsigned waitsPerTurn = 8;
+constexpr unsigned waitsIfUrgent = 512;
 constexpr unsigned mostAttempts = 8;
 /// A loop that fills an array anew may begin with the values that were there.
 constexpr unsigned mostUnchangingStores = 64;
 
 [[clang::no_destroy]] std::vector<Tripwire*> armed; ///< Oldest first.
 [[clang::no_destroy]] Budget turns;
-int waitsLeft = 0;
 int callsInProgress = 0;
 
 /// The memory of a child is a copy, which its parent's commands do not use.
@@ -79,14 +79,14 @@ void Tripwire::arm(const Region& bytes, Trigger trigger, Importance importance, 
   importance_ = importance;
   onTouch_ = std::move(onTouch);
   awaitsGuard_ = isAffordable;
-  attempts_ = unchangingStores_ = 0;
+  attempts_ = waitsLeft_ = unchangingStores_ = 0;
   bool hasTrace = report::knownCallSite() != report::CallSite::Unknown;
   std::optional<report::LiveFrame> frame = hasTrace ? report::liveFrameAround(bytes.start()) : std::nullopt;
   returnSlot_ = frame && isOnThisStack(frame->top) ? reinterpret_cast<const std::uintptr_t*>(frame->top) - 1 : nullptr;
   returnAddress_ = returnSlot_ != nullptr ? *returnSlot_ : 0;
   if (turn == Budget::Turn::Skipped)
     return;
-  waitsLeft = waitsPerTurn;
+  waitsLeft_ = importance == Importance::Urgent ? waitsIfUrgent : waitsPerTurn;
   Watchpoints::place(*this);
 }
 
@@ -184,10 +184,15 @@ void Tripwire::onCallFromProgram() {
 
 void Tripwire::onReturnToProgram() {
   auto guardIsWanted = [] { return std::ranges::any_of(armed, &Tripwire::wantsGuard); };
-  if (waitsLeft != 0 && guardIsWanted() && !idleness::isIdle()) {
-    --waitsLeft;
-    idleness::waitUntilIdle();
+  bool waits = false;
+  for (Tripwire* wire : armed) {
+    if (wire->waitsLeft_ != 0 && wire->wantsGuard() && (waits || !idleness::isIdle())) {
+      --wire->waitsLeft_;
+      waits = true;
+    }
   }
+  if (waits)
+    idleness::waitUntilIdle();
   Watchpoints::onReturnToProgram();
   if (--callsInProgress == 0 && guardIsWanted() && idleness::isIdle()) {
     updateRanges();

@@ -73,6 +73,7 @@ private:
   Importance importance_ = Importance::Spare;
   std::function<void(const Touch&)> onTouch_;
   bool awaitsGuard_ = false;
+  unsigned waitsLeft_ = 0;
   unsigned attempts_ = 0; ///< To get it guarded.
   guard::RangeId range_{};
   unsigned watchpoints_ = 0;

@@ -72,3 +72,11 @@ CORRECT(imaginary_numbers) {
   for (int i = 1; i < SMALL; i += 2) pairs[i] = i;
   launch_with("scale", make_buffer(&env, CL_MEM_COPY_HOST_PTR, bytes, pairs), 4, &(float){2});
 }
+
+FAULTY(longs_for_ints) {
+  long wide[SMALL];
+  int narrow[2 * SMALL] = {0};
+  for (int i = 0; i < SMALL; i++) wide[i] = narrow[i] = i;
+  cl_mem in = make_buffer(&env, CL_MEM_COPY_HOST_PTR, sizeof wide, faulty ? (void *)wide : narrow); /* FAULT */
+  launch("twice", in, fresh()); /* FAULT */
+}

@@ -96,3 +96,10 @@ CORRECT(other_kinds_of_memory) {
   CHECK(download(buffer, CL_TRUE, mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)));
   CHECK(upload(buffer, CL_TRUE, "a string literal that is at least as long as sixteen whole integers"));
 }
+
+FAULTY(middle_of_a_freed_array) {
+  cl_mem buffer = fresh();
+  int *rows = calloc(8, bytes);
+  if (faulty) free(rows); /* FAULT */
+  upload(buffer, CL_TRUE, rows + 3 * n); /* FAULT */
+}

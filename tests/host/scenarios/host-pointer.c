@@ -215,3 +215,26 @@ CORRECT(stack_is_reused_after_the_last_use) {
   char text[64];
   for (int i = 0; i < 20; i++) sink = snprintf(text, sizeof text, "%f %d", i * 0.1, i);
 }
+
+FAULTY_ANYWHERE(only_a_part_is_mapped) {
+  cl_mem values = lent();
+  launch("increment", values, NULL); /* FAULT */
+  clEnqueueMapBuffer(env.queue, values, CL_TRUE, CL_MAP_READ, 0, faulty ? n : bytes, 0, NULL, NULL, NULL);
+  sink = host[0] + host[n / 2]; /* FAULT */
+}
+
+FAULTY(image_read_without_a_map) {
+  cl_mem image = image_of(CL_MEM_USE_HOST_PTR, host);
+  size_t zero[3] = {0}, extent[3] = {4, n / 4, 1};
+  launch("paint", image, NULL); /* FAULT */
+  faulty ? finish() : CHECK(clEnqueueReadImage(env.queue, image, CL_TRUE, zero, extent, 0, 0, host, 0, NULL, NULL));
+  sink = host[6]; /* FAULT */
+}
+
+CORRECT(halves_are_mapped_in_reverse) {
+  cl_mem values = lent();
+  launch("increment", values, NULL);
+  for (int half = 1; half >= 0; half--)
+    clEnqueueMapBuffer(env.queue, values, CL_TRUE, CL_MAP_READ, half * bytes / 2, bytes / 2, 0, NULL, NULL, NULL);
+  EXPECT(sum(host) == 2 * n);
+}

@@ -20,3 +20,11 @@ CORRECT(events_kept_for_profiling) {
   }
   for (int step = 0; step < 3000; step++) CHECK(clReleaseEvent(events[step]));
 }
+
+FAULTY(svm_block_made_in_each_step) {
+  for (int step = 0; step < 300; step++) {
+    void *block = clSVMAlloc(env.context, 0, bytes, 0); /* FAULT */
+    finish();
+    if (!faulty) clSVMFree(env.context, block);
+  }
+}

@@ -88,3 +88,34 @@ CORRECT(memory_of_a_released_buffer_is_reused) {
     free(memset(malloc(bytes + 256), 0, bytes + 256));
   }
 }
+
+FAULTY_ANYWHERE(size_of_the_map_is_in_elements) {
+  int *view = clEnqueueMapBuffer(env.queue, copied(), CL_TRUE, CL_MAP_READ, 0, faulty ? n : bytes, 0, NULL, NULL, NULL); /* FAULT */
+  sink = view[n / 2]; /* FAULT */
+}
+
+FAULTY(kernel_writes_the_mapped_half) {
+  cl_mem values = copied();
+  cl_kernel kernel = kernel_named("increment");
+  clEnqueueMapBuffer(env.queue, values, CL_TRUE, CL_MAP_READ, faulty ? 0 : bytes / 2, bytes / 2, 0, NULL, NULL, NULL); /* FAULT */
+  clSetKernelArg(kernel, 0, sizeof values, &values);
+  launch_kernel(env.queue, kernel, n / 2); /* FAULT */
+}
+
+FAULTY(one_element_written_after_the_unmap) {
+  cl_mem buffer = fresh();
+  int *view = map(buffer, CL_MAP_WRITE);
+  if (faulty) unmap(buffer, view); /* FAULT */
+  view[n / 3] = 1; /* FAULT */
+}
+
+CORRECT(halves_are_mapped_one_after_the_other) {
+  cl_mem buffer = copied();
+  int *halves[2];
+  for (int i = 0; i < 2; i++)
+    halves[i] = clEnqueueMapBuffer(env.queue, buffer, CL_TRUE, CL_MAP_WRITE, i * bytes / 2, bytes / 2, 0, NULL, NULL, NULL);
+  for (int i = 0; i < 2; i++) {
+    memset(halves[i], 0, bytes / 2);
+    unmap(buffer, halves[i]);
+  }
+}

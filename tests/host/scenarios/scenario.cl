@@ -30,3 +30,13 @@ kernel void sum_padded(global const Padded *in, global int *out) { out[get_globa
 kernel void scale(global float *values, float factor) { values[get_global_id(0)] *= factor; }
 kernel void scale_by_double(global float *values, double factor) { values[get_global_id(0)] *= factor; }
 kernel void add_long(global int *values, long step) { values[get_global_id(0)] += step; }
+
+kernel void number_odds(global int *out) { if (get_global_id(0) % 2 == 1) out[get_global_id(0)] = 1; }
+kernel void number_evens(global int *out) { if (get_global_id(0) % 2 == 0) out[get_global_id(0)] = 1; }
+kernel void increment_strided(global int *values, int count) {
+  for (int i = get_global_id(0); i < count; i += get_global_size(0)) values[i]++;
+}
+kernel void accumulate(global int *out) {
+  out[get_global_id(0)] = 0;
+  for (int i = 0; i < 3; i++) out[get_global_id(0)] += i;
+}

@@ -1,4 +1,4 @@
-/* A file of scenarios is a program:  PROGRAM NAME faulty|correct heap|stack|static ELEMENTS
+/* A file of scenarios is a program:  PROGRAM NAME faulty|correct|crashing heap|stack|static ELEMENTS
  *
  * FAULTY scenarios must give a finding of the check that the file is named for, showing every line of theirs that says
  * FAULT, and must pass in silence when `faulty` is 0. CORRECT ones have no faulty form. Those marked _ANYWHERE are run
@@ -116,6 +116,7 @@ int main(int argc, char **argv) {
   for (int i = 0; i < scenario_count; i++) {
     if (strcmp(scenarios[i].name, argv[1])) continue;
     scenarios[i].run();
+    if (!strcmp(argv[2], "crashing")) *(volatile int *)8 = 1;
     clFinish(env.queue);
     sigset_t blocked;
     EXPECT(sigprocmask(SIG_BLOCK, NULL, &blocked) == 0 && sigisemptyset(&blocked));

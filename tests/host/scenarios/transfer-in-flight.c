@@ -236,3 +236,11 @@ CORRECT_ANYWHERE(halves_are_double_buffered) {
     for (size_t i = 0; i < n / 2; i++) EXPECT(host[!half * n / 2 + i] == 1);
   }
 }
+
+FAULTY(hundreds_of_rows_are_read_back) {
+  cl_mem values = copied();
+  int *rows = calloc(300, bytes);
+  for (int row = 0; row < 300; row++) download(values, CL_FALSE, rows + row * n); /* FAULT */
+  if (!faulty) finish();
+  for (int row = 0; row < 300; row++) sink = rows[row * n + 5]; /* FAULT */
+}

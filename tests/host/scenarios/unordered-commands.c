@@ -104,3 +104,39 @@ CORRECT(many_independent_chains) {
   clFinish(queue);
   fill(env.queue, buffer, 0, 300, NULL, NULL);
 }
+
+FAULTY_ANYWHERE(chunk_is_read_while_its_kernel_runs) {
+  cl_mem values = copied();
+  cl_kernel kernel = kernel_named("increment");
+  size_t chunk = n / 4, offset = 2 * chunk, read = (faulty ? offset + chunk / 2 + 1 : offset + chunk) * sizeof(int);
+  clSetKernelArg(kernel, 0, sizeof values, &values);
+  clEnqueueNDRangeKernel(env.queue, kernel, 1, &offset, &chunk, NULL, 0, NULL, NULL); /* FAULT */
+  clEnqueueReadBuffer(another_queue(0), values, CL_TRUE, read, sizeof(int), host, 0, NULL, NULL); /* FAULT */
+}
+
+FAULTY(two_loops_over_one_buffer) {
+  cl_mem values = copied();
+  cl_kernel kernel = kernel_named("increment_strided");
+  clSetKernelArg(kernel, 0, sizeof values, &values);
+  clSetKernelArg(kernel, 1, sizeof(int), &(int){n});
+  launch_kernel(env.queue, kernel, 2); /* FAULT */
+  launch_kernel(faulty ? another_queue(0) : env.queue, kernel, 4); /* FAULT */
+}
+
+FAULTY(halves_by_argument_overlap) {
+  cl_mem out = fresh();
+  cl_kernel kernel = kernel_named("number_from");
+  clSetKernelArg(kernel, 0, sizeof out, &out);
+  for (int half = 0; half < 2; half++) {
+    clSetKernelArg(kernel, 1, sizeof(int), &(int){half * n / 2});
+    clSetKernelArg(kernel, 2, sizeof(int), &(int){(half + 1) * n / 2 + faulty});
+    launch_kernel(another_queue(0), kernel, n); /* FAULT */
+  }
+}
+
+CORRECT_ANYWHERE(evens_and_odds_by_different_kernels) {
+  cl_mem out = fresh();
+  launch("number_evens", out, NULL);
+  env.queue = another_queue(0);
+  launch("number_odds", out, NULL);
+}

@@ -99,3 +99,26 @@ CORRECT_ANYWHERE(only_the_written_part_is_used) {
   download(numbered_up_to(n - 3), CL_TRUE, host);
   for (size_t i = 0; i < n - 3; i++) EXPECT(host[i] == i);
 }
+
+FAULTY(kernel_also_reads_what_it_has_written) {
+  cl_mem out = fresh();
+  cl_kernel kernel = kernel_named("accumulate");
+  clSetKernelArg(kernel, 0, sizeof out, &out);
+  launch_kernel(env.queue, kernel, n - faulty); /* FAULT */
+  download(out, CL_TRUE, host);
+  sink = sum(host); /* FAULT */
+}
+
+FAULTY(gap_is_copied_on_the_device) {
+  cl_mem copy = fresh();
+  clEnqueueCopyBuffer(env.queue, numbered_up_to(n >> faulty), copy, 0, 0, bytes, 0, NULL, NULL);
+  download(copy, CL_TRUE, host); /* FAULT */
+  sink = sum(host); /* FAULT */
+}
+
+FAULTY(svm_half_filled) {
+  int *block = clSVMAlloc(env.context, 0, bytes, 0); /* FAULT */
+  clEnqueueSVMMemFill(env.queue, block, "", 1, bytes >> faulty, 0, NULL, NULL);
+  clEnqueueSVMMap(env.queue, CL_TRUE, CL_MAP_READ, block, bytes, 0, NULL, NULL);
+  sink = sum(block); /* FAULT */
+}
