@@ -115,7 +115,7 @@ int main(void) {
   char name[100];
   cl_device_id device;
   clGetPlatformIDs(8, platforms, &count);
-  if (count < 2 || clGetPlatformInfo(platforms[1], CL_PLATFORM_NAME, sizeof name, name, NULL) || !strstr(name, "NVIDIA"))
+  if (count < 2 || clGetPlatformInfo(platforms[1], CL_PLATFORM_NAME, 100, name, NULL) || !strstr(name, "NVIDIA"))
     return puts("no GPU"), 0;
   CHECK(clGetDeviceIDs(platforms[1], CL_DEVICE_TYPE_GPU, 1, &device, NULL));
   return clReleaseContext(clCreateContext(NULL, 1, &device, NULL, NULL, NULL));

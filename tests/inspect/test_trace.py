@@ -77,6 +77,15 @@ def test_a_pointer_that_was_kept_in_memory_is_placed_in_its_buffer(workspace):
     assert (4, "cursor.at -> &in[7], in[7] -> 7, out[0] = 7") in rows(run)
 
 
+def test_a_union_is_shown_by_the_member_that_is_used(workspace):
+    source = """kernel void k(global int* in, global int* out) {
+      union { float f; uint u; } bits;
+      bits.f = 1; out[0] = bits.u;
+    }"""
+    run = launch(workspace, ["--trace", "k:0"], source, "1")
+    assert (3, "bits.f = 1, bits.u -> 1065353216, out[0] = 1065353216") in rows(run)
+
+
 def test_a_work_item_is_found_in_a_ragged_range_and_in_a_sub_group(workspace):
     source = """kernel void k(global int* in, global int* out) {
       int sum = sub_group_reduce_add((int)get_global_id(0));

@@ -40,8 +40,9 @@ const Registration registration({
     .description =
         "Starts gdb on the program, with Clarify's device and its checks. Kernels run unoptimised and one work-item at "
         "a time, with their source lines and variables. The variable `work_item` holds the ids.\n"
-        "Type `run`: gdb stops at each new finding. `break KERNEL` and `break program-1.cl:LINE` stop every work-item, "
-        "and `break-item LINE X,Y,Z` only one. The exit status is gdb's.",
+        "Type `run`: gdb stops at each new finding. `break KERNEL` and `break FILE:LINE` stop every work-item, "
+        "and `break-item LINE X,Y,Z` only one. A source that is in no file is called program-1.cl and so on. The exit "
+        "status is gdb's.",
     .flags = {{"--ex", "COMMAND", "Have gdb execute this; may be repeated"},
               {"--batch", nullptr, "Leave gdb after those commands"},
               {"--gdb", "FILE", "The gdb to run"}},

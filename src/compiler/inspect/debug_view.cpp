@@ -11,7 +11,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -217,10 +216,10 @@ DebugView::DebugView(Kernel& kernel)
     for (unsigned d = 0; d < 3; ++d)
       show(start, index * sizeof(Size3) + d * sizeof(std::uint64_t), callWorkItemFunction(start, name, d));
 
-  for (const auto& [storage, source, location] : declarations) {
-    const bool inMemory = !isAllocaPromotable(storage);
+  for (const auto& [storage, source, location, inMemory] : declarations) {
     const std::uint64_t sizeBytes =
-        inMemory ? sizeof(void*) : function.getDataLayout().getTypeAllocSize(storage->getAllocatedType());
+        inMemory ? sizeof(void*)
+                 : function.getDataLayout().getTypeAllocSize(cast<AllocaInst>(storage)->getAllocatedType());
     const unsigned variable = addVariable({source, location, 0, inMemory}, sizeBytes);
     if (inMemory) {
       pin(start, storage, variable);
@@ -234,11 +233,9 @@ DebugView::DebugView(Kernel& kernel)
   }
 
   for (GlobalVariable& global : function.getParent()->globals()) {
-    SmallVector<DIGlobalVariableExpression*, 1> declared;
-    global.getDebugInfo(declared);
+    if (DIVariable* source = variableAt(&global); source && !source->getName().empty())
+      pin(start, &global, addVariable({source, nullptr, 0, true}, sizeof(void*)));
     global.eraseMetadata(LLVMContext::MD_dbg);
-    if (!declared.empty() && !declared[0]->getVariable()->getName().empty())
-      pin(start, &global, addVariable({declared[0]->getVariable(), nullptr, 0, true}, sizeof(void*)));
   }
   if (const std::optional<Size3>& stopped = kernel.launch.inspection.stopped)
     callMarker(start, stopMarker, hasGlobalId(start, *stopped));

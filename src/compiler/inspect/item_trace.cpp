@@ -7,7 +7,6 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -90,13 +89,9 @@ ItemTrace::ItemTrace(Kernel& kernel) : kernel_(kernel), plan_(*kernel.code.inspe
   Function& function = *kernel.function;
   for (BasicBlock& block : function)
     noteLines(block);
-  for (const Declaration& declaration : findDeclarations(function)) {
-    const std::uint32_t object = addObject(declaration.variable->getName(), types_.of(declaration.variable->getType()));
-    if (isAllocaPromotable(declaration.storage))
-      noteAssignments(declaration, object);
-    else
-      objects_.try_emplace(declaration.storage, object);
-  }
+  for (const Declaration& declaration : findDeclarations(function))
+    if (!declaration.staysInMemory)
+      noteAssignments(declaration);
   IRBuilder<> start(&function.getEntryBlock(), function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   callMarker(start, tracedMarker, hasGlobalId(start, kernel.launch.inspection.traced.value_or(Size3{})));
 }
@@ -113,9 +108,6 @@ std::uint32_t ItemTrace::objectOf(Value* root) {
   if (isa<ConstantPointerNull, UndefValue>(root) || (!known.isKnown(root) && !known.isTrusted(root)))
     return TracedObject::unknown;
 
-  SmallVector<DIGlobalVariableExpression*, 1> declared;
-  if (auto* global = dyn_cast<GlobalVariable>(root))
-    global->getDebugInfo(declared);
   std::uint32_t object = 0;
   if (const std::optional<unsigned> index = kernel_.parameterIndex(root)) {
     const std::uint32_t pointer = types_.of(kernel_.function->getSubprogram()->getType()->getTypeArray()[*index + 1]);
@@ -123,8 +115,8 @@ std::uint32_t ItemTrace::objectOf(Value* root) {
                  ? addObject("", 0)
                  : addObject(kernel_.info.parameters[*index].name, types_.arrayOf(plan_.types[pointer].element, 0),
                              static_cast<int>(*index));
-  } else if (!declared.empty()) {
-    object = addObject(declared[0]->getVariable()->getName(), types_.of(declared[0]->getVariable()->getType()));
+  } else if (const DIVariable* variable = variableAt(root)) {
+    object = addObject(variable->getName(), types_.of(variable->getType()));
   } else {
     object = addObject("", 0);
   }
@@ -153,7 +145,13 @@ void ItemTrace::noteLines(BasicBlock& block) {
   }
 }
 
-void ItemTrace::noteAssignments(const Declaration& declaration, std::uint32_t object) {
+void ItemTrace::noteAssignments(const Declaration& declaration) {
+  const std::uint32_t type = types_.of(declaration.variable->getType());
+  // Images, samplers and events are described as pointers to types that have no definition.
+  if (const SourceType& own = plan_.types[type]; own.kind == SourceType::Kind::Pointer && own.element != 0 &&
+                                                 plan_.types[own.element].kind == SourceType::Kind::Opaque)
+    return;
+  const std::uint32_t object = addObject(declaration.variable->getName(), type);
   for (User* user : declaration.storage->users()) {
     auto* store = dyn_cast<StoreInst>(user);
     if (!store || !isNotable(store->getValueOperand()->getType()))

@@ -24,7 +24,7 @@ private:
   std::uint32_t addObject(llvm::StringRef name, std::uint32_t type, std::int32_t parameter = -1);
   std::uint32_t objectOf(llvm::Value* root);
   void noteLines(llvm::BasicBlock& block);
-  void noteAssignments(const Declaration& declaration, std::uint32_t object);
+  void noteAssignments(const Declaration& declaration);
   void note(llvm::IRBuilderBase& builder, TraceEvent event, llvm::ArrayRef<llvm::Value*> operands);
 
   Kernel& kernel_;

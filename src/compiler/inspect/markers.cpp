@@ -1,8 +1,10 @@
 #include "compiler/inspect/markers.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -41,14 +43,26 @@ Value* hasGlobalId(IRBuilderBase& builder, const Size3& id) {
   return builder.CreateAnd(matches);
 }
 
+DIVariable* variableAt(Value* storage) {
+  if (auto* global = dyn_cast<GlobalVariable>(storage)) {
+    SmallVector<DIGlobalVariableExpression*, 1> declared;
+    global->getDebugInfo(declared);
+    return declared.empty() ? nullptr : declared.front()->getVariable();
+  }
+  const auto declared = findDVRDeclares(storage);
+  return declared.empty() ? nullptr : declared.front()->getVariable();
+}
+
 SmallVector<Declaration> findDeclarations(Function& function) {
   SmallVector<Declaration> found;
   for (Instruction& instruction : instructions(function))
     for (DbgVariableRecord& record : filterDbgVars(instruction.getDbgRecordRange())) {
-      Value* address = record.isDbgDeclare() ? record.getAddress() : nullptr;
-      auto* storage = address ? dyn_cast<AllocaInst>(address->stripPointerCasts()) : nullptr;
-      if (storage && isUsers(record.getDebugLoc()))
-        found.push_back({storage, record.getVariable(), record.getDebugLoc()});
+      Value* address =
+          record.isDbgDeclare() && record.getAddress() ? record.getAddress()->stripPointerCasts() : nullptr;
+      if (!isa_and_present<AllocaInst, Argument>(address))
+        continue;
+      const bool staysInMemory = isa<Argument>(address) || !isAllocaPromotable(cast<AllocaInst>(address));
+      found.push_back({address, record.getVariable(), record.getDebugLoc(), staysInMemory});
     }
   return found;
 }

@@ -22,11 +22,15 @@ llvm::Value* hasGlobalId(llvm::IRBuilderBase& builder, const Size3& id);
 
 /// A variable of the source in one inlined copy of its function.
 struct Declaration {
-  llvm::AllocaInst* storage;
+  llvm::Value* storage;
   llvm::DILocalVariable* variable;
   const llvm::DILocation* location;
+  bool staysInMemory;
 };
 llvm::SmallVector<Declaration> findDeclarations(llvm::Function& function);
+
+/// What an alloca or a global is in the source, or null.
+llvm::DIVariable* variableAt(llvm::Value* storage);
 
 inline bool isUsers(const llvm::DILocation* location) { return location && location->getLine() != 0; }
 

@@ -8,7 +8,7 @@ namespace clarify::runtime {
 /// Whether that command's gdb is attached. It is not to the children of the program, which run as usual.
 bool isDebugged();
 
-/// Writes out the sources that are in no file yet. Gives Inspection::sourcePaths.
+/// Finds the files of the sources, and writes out those that are in none. Gives Inspection::sourcePaths.
 std::map<std::string, std::string> exposeSources(const compiler::Module& module, unsigned programNumber);
 
 /// Reports failed tests while their work-item is still there to be looked at. Whether that printed a new finding, at

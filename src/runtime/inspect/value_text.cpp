@@ -148,15 +148,28 @@ private:
             (type.kind == Kind::Vector && sizeBytes == type.count * plan_.types[type.element].sizeBytes));
   }
 
+  /// Of a union's members, the first that is most like what is wanted.
+  const SourceType::Member* memberAt(const SourceType& type, std::uint64_t offset, const SourceType& wanted) const {
+    const SourceType::Member* best = nullptr;
+    for (const SourceType::Member& member : type.members) {
+      const SourceType& own = plan_.types[member.type];
+      if (const std::uint64_t inner = offset - member.offsetBytes;
+          inner >= own.sizeBytes || wanted.sizeBytes > own.sizeBytes - inner)
+        continue;
+      if (isWhole(own, wanted) && (own.kind == Kind::Float) == (wanted.kind == Kind::Float))
+        return &member;
+      best = best ? best : &member;
+    }
+    return best;
+  }
+
   Place descend(const std::string& text, const SourceType& type, std::int64_t offset, const SourceType& wanted) const {
     const std::uint64_t sizeBytes = wanted.sizeBytes;
     if (offset == 0 && isWhole(type, wanted))
       return {text, &type};
-    for (const SourceType::Member& member : type.members)
-      if (const std::uint64_t inner = offset - member.offsetBytes, room = plan_.types[member.type].sizeBytes;
-          inner < room && sizeBytes <= room - inner)
-        return descend(member.name.empty() ? text : text + '.' + member.name, plan_.types[member.type],
-                       static_cast<std::int64_t>(inner), wanted);
+    if (const SourceType::Member* member = memberAt(type, offset, wanted))
+      return descend(member->name.empty() ? text : text + '.' + member->name, plan_.types[member->type],
+                     offset - static_cast<std::int64_t>(member->offsetBytes), wanted);
     const auto overlaps = [&](const SourceType::Member& member) {
       return member.offsetBytes < offset + sizeBytes &&
              std::cmp_less(offset, member.offsetBytes + plan_.types[member.type].sizeBytes);
