@@ -43,6 +43,14 @@ double typicalUlp(const View& view, const std::byte* bytes) {
   return sum * epsilonOf(type);
 }
 
+/// A barrier without the right fence, a broken `restrict`, or a pixel that is not initialised. The effects of other
+/// warnings are followed to the values that they reach.
+bool mayChangeResults(const report::Finding& finding) {
+  return finding.severity == report::Severity::Warning &&
+         (finding.check == Check::DataRace || finding.check == Check::Aliasing ||
+          finding.check == Check::Uninitialized);
+}
+
 class LaunchReplay final : public Replay {
 public:
   LaunchReplay(const Command& command, const Replicas& replicas, BuiltProgram& program)
@@ -52,10 +60,10 @@ public:
   void run() override {
     for (const capture::Id root : outputs())
       replicas_.at(root)->touch();
-    // Which pixels, and which bytes behind pointers in memory, a kernel writes is not followed.
+    // The host writes SVM unseen, and which pixels a kernel writes is not followed.
     for (const auto& [id, memory] : command_.memory)
-      if (memory.image || memory.svmAddress != 0)
-        replicas_.at(rootOf(memory))->shadow().abandon();
+      if (Replica& replica = *replicas_.at(rootOf(memory)); memory.image || memory.svmAddress != 0)
+        replica.shadow().markWritten(replica.data(), replica.bytes().size());
     execute(program_.executable(), launch_, command_, replicas_);
   }
 
@@ -251,6 +259,8 @@ private:
       doubt(excuseChoice(Choice::LocalSize), "may depend on the local size, which the driver chose");
     if (choseLocalSize || (range.local[0] % range.subGroupSize != 0 && range.local[0] != runtime::volume(range.local)))
       doubt(excuseChoice(Choice::SubGroups), "may depend on how the driver forms sub-groups");
+    doubt(excuseWhere([&](const Target&) { return std::ranges::any_of(judgement.findings, mayChangeResults); }),
+          "the kernel has a warning that may explain that");
     doubt(excuseChoice(Choice::Addresses), "may depend on where its buffers lie");
     doubt(excuseWhere([&](const Target& target) {
             return target.isPacked || program_.device().number("CL_DEVICE_ADDRESS_BITS") == 32;

@@ -30,7 +30,8 @@ std::int64_t now() { return std::chrono::steady_clock::now().time_since_epoch() 
 
 /// What would hang the vendor's driver, or let it corrupt the program's memory.
 bool isDangerous(const report::Finding& finding) {
-  return finding.check == Check::Hang || (finding.check == Check::OutOfBounds && finding.message.starts_with("write"));
+  return (finding.check == Check::Hang && finding.severity != report::Severity::Warning) ||
+         (finding.check == Check::OutOfBounds && finding.message.starts_with("write"));
 }
 
 void callUnstable(report::Finding& finding) {
@@ -156,7 +157,8 @@ private:
       report::countLaunch();
     const capture::Summary ending = summary_.value_or(capture::Summary{});
     const bool crashed = open_.size() == 1 && std::ranges::count(faultSignals, ending.signal) != 0;
-    const bool hung = ending.stalledSeconds > std::max(leastHangSeconds, hangRatio * open.replaySeconds);
+    const bool mayWait = std::ranges::count(open.replayed->findings, Check::Hang, &report::Finding::check) != 0;
+    const bool hung = !mayWait && ending.stalledSeconds > std::max(leastHangSeconds, hangRatio * open.replaySeconds);
     if (kind == Kind::Agrees && (crashed || hung))
       submit(crashed ? describeCrash(open.command, ending.signal) : describeHang(open.command, ending.stalledSeconds));
     else if (kind != Kind::ProgramFault)

@@ -68,6 +68,20 @@ TEST(Judge, AnErrorAcquitsTheDriverOfWhatItTaints) {
   EXPECT_EQ(judged(sound, wrong).kind, Kind::Wrong);
 }
 
+TEST(Judge, AWarningRaisesDoubtOnlyIfItCanExplainTheDifference) {
+  const auto kindOf = [](const std::string& body) {
+    const Command command =
+        Launching(16).buffer(zeros).of("kernel void k(global int* p) { int i = get_local_id(0);" + body + "}");
+    capture::End end = outputsOf(command);
+    tamper<int>(end, 1, [](auto& values) { values[20] += 5; });
+    const Judgement judgement = judged(command, end);
+    EXPECT_EQ(judgement.findings.at(0).severity, report::Severity::Warning);
+    return judgement.kind;
+  };
+  EXPECT_EQ(kindOf("p[i] = i; barrier(CLK_LOCAL_MEM_FENCE); p[16 + i] = p[15 - i];"), Kind::NotChecked);
+  EXPECT_EQ(kindOf("p[16 + i] = (i + 9) * 0x40000001;"), Kind::Wrong);
+}
+
 TEST(Judge, AnErrorThatFollowsFromTheDriversIsANote) {
   const Command first = Launching(64).buffer(zeros).of("kernel void k(global int* p) { p[get_global_id(0)] = 0; }");
   const std::vector<int> garbage(64, 1000);

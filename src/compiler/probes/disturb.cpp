@@ -10,6 +10,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace clarify::compiler {
@@ -89,6 +91,8 @@ public:
     const SmallVector<Use*> uses(make_pointer_range(instruction.uses()));
     noise_.SetInsertPoint(instruction.getNextNode());
     Value* result = bound ? builtIn(cast<CallInst>(instruction), *bound) : resultOf(instruction, name);
+    if (const Domain domain = domainOf(name); full_ && isFloat(result) && domain != Domain::All)
+      result = outsideDomain(cast<CallInst>(instruction), domain, result);
     for (Use* use : uses)
       use->set(result);
   }
@@ -123,10 +127,7 @@ private:
     Value* result = when(Disturbance::Flush, isDenormal, noise_.CreateCopySign(constant(value, 0), value), value);
     if (math_.noSignedZeros)
       result = anyZero(result);
-    // These are undefined for a NaN.
-    if (name == "min" || name == "max" || name == "clamp" || name == "step" || name == "smoothstep")
-      result = noise_.CreateSelect(isNan(value), noise_.CreateFMul(noise_.random(value), constant(value, 6e4)), result);
-    else if (name == "copysign" || name == "signbit")
+    if (name == "copysign" || name == "signbit")
       result = anyNan(result);
     if (!math_.finiteOnly)
       return result;
@@ -163,13 +164,32 @@ private:
     return noise_.CreateSelect(noise_.isOn(Disturbance::Wild), wild, result);
   }
 
+  /// `result`, or else something far from it.
+  Value* outsideDomain(const CallInst& call, Domain domain, Value* result) {
+    Value* isOutside = noise_.getFalse();
+    for (Value* operand : make_filter_range(call.args(), isFloat)) {
+      const int mostExponent = APFloat::semanticsMaxExponent(operand->getType()->getScalarType()->getFltSemantics());
+      const double most = domain == Domain::Numbers ? HUGE_VAL : std::ldexp(1.0, mostExponent / 2 - 1);
+      Value* exceeds = noise_.CreateFCmpUGT(noise_.magnitude(operand), constant(operand, most));
+      isOutside =
+          noise_.CreateOr(isOutside, exceeds->getType()->isVectorTy() ? noise_.CreateOrReduce(exceeds) : exceeds);
+    }
+    Value* isFinite = noise_.CreateFCmpOLT(noise_.magnitude(result), constant(result, HUGE_VAL));
+    Value* other = noise_.CreateSelect(isFinite, anySign(constant(result, HUGE_VAL)), noise_.random(result));
+    return noise_.CreateSelect(isOutside, other, result);
+  }
+
   Value* product(Value* a, Value* b) {
     Value* rounded = noise_.CreateFMul(a, b);
     if (math_.unsafe)
       return noise_.shake(rounded, 1);
     Value* lost = noise_.CreateIntrinsic(Intrinsic::fma, a->getType(), {a, b, noise_.CreateFNeg(rounded)});
-    if (full_)
-      return noise_.CreateSelect(noise_.CreateFCmpONE(lost, constant(a, 0)), noise_.shake(rounded, 1), rounded);
+    if (full_) {
+      // A fused product does not overflow.
+      Value* overflows = noise_.CreateFCmpOEQ(noise_.magnitude(lost), constant(a, HUGE_VAL));
+      return when(Disturbance::Snap, overflows, noise_.CreateCopySign(noise_.ulpsOf(rounded, 1), rounded),
+                  noise_.CreateSelect(noise_.CreateFCmpONE(lost, constant(a, 0)), noise_.shake(rounded, 1), rounded));
+    }
     Value* moved = noise_.CreateIntrinsic(Intrinsic::fma, a->getType(), {lost, noise_.cheapError(a), rounded});
     return noise_.CreateSelect(isNan(lost), rounded, moved);
   }
@@ -220,8 +240,9 @@ private:
     case Instruction::FAdd:
     case Instruction::FSub: return sum(&instruction, operand(0), operand(1));
     case Instruction::FDiv:
-      return instruction.getType()->getScalarType()->isDoubleTy() && !math_.unsafe ? &instruction
-                                                                                   : noise_.shake(&instruction, 2.5);
+      if (instruction.getType()->getScalarType()->isDoubleTy() && !math_.unsafe)
+        return &instruction;
+      return noise_.shake(&instruction, divisionUlps(math_.unsafe));
     case Instruction::FCmp:
       return full_ && cast<FCmpInst>(instruction).isEquality() ? equality(cast<FCmpInst>(instruction)) : &instruction;
     default: return &instruction;

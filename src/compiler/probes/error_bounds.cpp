@@ -11,13 +11,11 @@ namespace {
 constexpr float coarseUlps = 2048;
 constexpr float coarseAbsolute = 0x1p-13F;
 
-/// What unsafe maths does to a function's bound.
-enum class Family : unsigned char { Algebraic, Exponential, Logarithm, Power, Other };
-
 struct Entry {
   std::string_view name;
   float ulps;
-  Family family = Family::Other;
+  /// Whether its coarse forms have an absolute error, which they do if the function has zeros.
+  bool isAbsoluteIfCoarse = true;
 };
 
 constexpr auto entries = std::to_array<Entry>({
@@ -32,53 +30,43 @@ constexpr auto entries = std::to_array<Entry>({
     {"atan2pi", 6},
     {"atanh", 5},
     {"atanpi", 5},
-    {"cbrt", 2, Family::Power},
+    {"cbrt", 2, false},
     {"cos", 4},
     {"cosh", 4},
     {"cospi", 4},
-    {"degrees", 2, Family::Algebraic},
-    {"distance", 10, Family::Algebraic},
-    {"divide", 2.5, Family::Algebraic},
+    {"degrees", 2, false},
+    {"distance", 10, false},
+    {"divide", 2.5, false},
     {"erf", 16},
     {"erfc", 16},
-    {"exp", 3, Family::Exponential},
-    {"exp10", 3, Family::Exponential},
-    {"exp2", 3, Family::Exponential},
+    {"exp", 3, false},
+    {"exp10", 3, false},
+    {"exp2", 3, false},
     {"expm1", 3},
-    {"hypot", 4, Family::Algebraic},
-    {"length", 5, Family::Algebraic},
-    {"log", 3, Family::Logarithm},
-    {"log10", 3, Family::Logarithm},
-    {"log1p", 2, Family::Logarithm},
-    {"log2", 3, Family::Logarithm},
-    {"normalize", 6, Family::Algebraic},
-    {"pow", 16, Family::Power},
-    {"pown", 16, Family::Power},
-    {"powr", 16, Family::Power},
-    {"radians", 2, Family::Algebraic},
-    {"recip", 2.5, Family::Algebraic},
-    {"rootn", 16, Family::Power},
-    {"rsqrt", 2, Family::Algebraic},
+    {"hypot", 4, false},
+    {"length", 5, false},
+    {"log", 3},
+    {"log10", 3},
+    {"log1p", 2},
+    {"log2", 3},
+    {"normalize", 6, false},
+    {"pow", 16, false},
+    {"pown", 16, false},
+    {"powr", 16, false},
+    {"radians", 2, false},
+    {"recip", 2.5, false},
+    {"rootn", 16, false},
+    {"rsqrt", 2, false},
     {"sin", 4},
     {"sincos", 4},
     {"sinh", 4},
     {"sinpi", 4},
-    {"sqrt", 3, Family::Algebraic},
+    {"sqrt", 3, false},
     {"tan", 5},
     {"tanh", 5},
     {"tanpi", 6},
-    {"tgamma", 16, Family::Power},
+    {"tgamma", 16, false},
 });
-
-ErrorBound relaxed(const Entry& entry) {
-  switch (entry.family) {
-  case Family::Algebraic: return {entry.ulps};
-  case Family::Exponential: return {entry.ulps, 0, 2};
-  case Family::Logarithm: return {entry.ulps, 0x1p-21F};
-  case Family::Power: return {coarseUlps};
-  default: return {coarseUlps, coarseAbsolute, 2};
-  }
-}
 
 /// Those that are defined by a formula or by an order of summation.
 std::optional<ErrorBound> boundOfFormula(std::string_view name, bool unsafe) {
@@ -105,10 +93,23 @@ std::optional<ErrorBound> errorBoundOf(std::string_view builtIn, bool unsafe) {
   const auto* entry = std::ranges::find(entries, builtIn.substr(isCoarse ? builtIn.find('_') + 1 : 0), &Entry::name);
   if (entry == entries.end())
     return boundOfFormula(builtIn, unsafe);
-  if (!isCoarse)
-    return unsafe ? relaxed(*entry) : ErrorBound{entry->ulps};
-  const bool hasZeros = entry->family == Family::Logarithm || entry->family == Family::Other;
-  return ErrorBound{coarseUlps, hasZeros ? coarseAbsolute : 0, 2, isNative};
+  // Drivers take unsafe maths as leave to use their native functions, whatever the specification's table for it says.
+  if (!isCoarse && !unsafe)
+    return ErrorBound{entry->ulps};
+  return ErrorBound{coarseUlps, entry->isAbsoluteIfCoarse ? coarseAbsolute : 0, 2, isNative};
+}
+
+/// With unsafe maths it may be a product with a reciprocal of 12 bits, which a comparison's margin makes of this.
+float divisionUlps(bool unsafe) { return unsafe ? 128 : 2.5; }
+
+Domain domainOf(std::string_view builtIn) {
+  const auto isAmong = [&](std::initializer_list<std::string_view> names) {
+    return std::ranges::any_of(names, [&](std::string_view name) { return builtIn == name; });
+  };
+  if (isAmong({"dot", "cross", "length", "distance", "normalize", "mix", "smoothstep"}) || builtIn.starts_with("fast_"))
+    return Domain::Moderate;
+  return isAmong({"min", "max", "clamp", "step"}) || builtIn.find("_group_") != std::string_view::npos ? Domain::Numbers
+                                                                                                       : Domain::All;
 }
 
 } // namespace clarify::compiler

@@ -18,4 +18,15 @@ struct ErrorBound {
 /// Nothing for a built-in that is exact. `unsafe` is what `-cl-unsafe-math-optimizations` permits.
 std::optional<ErrorBound> errorBoundOf(std::string_view builtIn, bool unsafe);
 
+float divisionUlps(bool unsafe);
+
+/// The operands for which all devices agree on a built-in's result.
+enum class Domain : unsigned char {
+  All,
+  Numbers,  ///< No NaN.
+  Moderate, ///< Nothing whose square overflows either.
+};
+
+Domain domainOf(std::string_view builtIn);
+
 } // namespace clarify::compiler
