@@ -140,6 +140,8 @@ void Judge::State::run() {
   spreadTaint(spoiltByProgram, hasError || followsProgram);
   if (hasError || (judgement.kind == Kind::Agrees && (command.begin.afterHostError || followsProgram)))
     judgement.kind = Kind::ProgramFault;
+  if (hasError)
+    judgement.reason.clear();
 }
 
 Judge::Judge(NewObjects newObjects) : state_(std::make_unique<State>()) { state_->newObjects = newObjects; }
@@ -165,6 +167,9 @@ capture::End Judge::expected() const {
 
 Judgement Judge::compare(const capture::End& actual) {
   State& state = *state_;
+  // The fault itself may be suppressed, and the run must not then be called clean.
+  if (state.judgement.kind == Kind::ProgramFault && !state.replay->equals(actual))
+    state.judgement.reason = "its results differ from Clarify's, which a fault of the program's may explain";
   if (state.judgement.kind == Kind::Agrees)
     state.attempt([&] {
       if (!state.replay->equals(actual))

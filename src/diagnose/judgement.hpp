@@ -31,7 +31,7 @@ struct Judgement {
   Kind kind = Kind::Agrees;
   /// Those of the kernel checks, then the note on latitude or the accusation.
   std::vector<report::Finding> findings;
-  /// Of `NotChecked`. Empty if the outputs differ and the kernel has already been found wrong.
+  /// Why it was not judged. Empty for a `NotChecked` kernel that has already been found wrong, and differs again.
   std::string reason;
   /// Of a launch that was replayed: the same for two that run one kernel on the same values.
   std::optional<capture::Hash> inputs;

@@ -129,11 +129,9 @@ private:
   void conclude(Open open, capture::End actual) {
     Judgement judgement = actual.withheld ? *open.replayed : judge_.compare(actual);
     const Command& command = open.command;
-    if (judgement.kind == Kind::NotChecked) {
-      // The recorder has listed programs without source.
-      if (submits_ && !judgement.reason.empty() && !(command.program && !command.program->opaque.empty()))
-        report::submitNotChecked(fmt::format("{}: {}", subjectOf(command), judgement.reason));
-    }
+    // The recorder has listed programs without source.
+    if (submits_ && !judgement.reason.empty() && !(command.program && !command.program->opaque.empty()))
+      report::submitNotChecked(fmt::format("{}: {}", subjectOf(command), judgement.reason));
     if (submits_ && command.launch() && (judgement.inputs || judgement.kind != Kind::NotChecked))
       report::countLaunch();
     if (judgement.kind == Kind::Latitude)
