@@ -63,6 +63,15 @@ def test_a_race_names_both_work_items(workspace, launcher):
     assert "element 7 of `a`" in run.stderr
 
 
+def test_a_search_that_runs_off_its_buffer_is_ended(workspace, launcher, path):
+    source = workspace.folder / "search.cl"
+    source.write_text("kernel void test(global int* a, global int* b, int n) {"
+                      "  int i = 0; while (a[i] != n) ++i; b[get_global_id(0)] = i; }")
+    run = launch(workspace, launcher, source, env=path)
+    assert [finding["check"] for finding in run.faults] == ["out-of-bounds", "hang"], run.stderr
+    assert run.stdout == "failed\n"
+
+
 def test_races_are_found_without_the_bounds_check(workspace, launcher):
     run = launch(workspace, launcher, HERE / "kernels/one_pair_between_groups.cl", "--checks", "data-race")
     assert [finding["check"] for finding in run.faults] == ["data-race"]

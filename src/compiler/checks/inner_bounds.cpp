@@ -1,6 +1,7 @@
 #include "compiler/checks/inner_bounds.hpp"
 
 #include "compiler/checks/memory_objects.hpp"
+#include "compiler/checks/source_notes.hpp"
 #include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
@@ -77,9 +78,15 @@ void boundByInnerArrays(Kernel& kernel, ArrayRef<CallInst*> pendingTests) {
   };
   PointerCompanion indices(*kernel.function, zero->getType(), [&](Value*) { return zero; }, step);
 
+  // Built-ins are often given one row in order to copy several.
+  DenseSet<Value*> usersOwn;
+  for (const MemoryUse& use : findMemoryUses(*kernel.function))
+    if (isInSource(*use.instruction))
+      usersOwn.insert(use.address);
+
   for (CallInst* pending : pendingTests) {
     Value* pointer = pending->getArgOperand(1);
-    const GetElementPtrInst* array = innerArrayOf(pointer);
+    const GetElementPtrInst* array = usersOwn.contains(pointer) ? innerArrayOf(pointer) : nullptr;
     if (!array || kernel.code.sites[constantOperand(*pending, 0)].accessBytes >
                       pending->getDataLayout().getTypeAllocSize(array->getResultElementType()))
       continue;

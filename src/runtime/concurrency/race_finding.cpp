@@ -90,11 +90,16 @@ std::string describeElement(const Side& side, std::uint64_t offsetBytes) {
 report::Finding describeRace(const FaultContext& context, const Stamps& stamps, const Race& race, bool sameValue) {
   const Side write(context, race.write);
   const Side other(context, race.other);
-  report::Finding finding = context.finding(Check::DataRace, write.site, "access", write.act(stamps));
+  // The first place tells causes apart, and the fence is missing just before the later read, whichever write it meets.
+  const bool leadsWithRead = !other.site.writes && lacksOnlyAFence(stamps, race.write, race.other);
+  const Side& leading = leadsWithRead ? other : write;
+  const Side& trailing = leadsWithRead ? write : other;
+  report::Finding finding = context.finding(Check::DataRace, leading.site, "access", leading.act(stamps));
   if (write.site.place == other.site.place && other.site.callers.empty()) {
-    finding.locations.front().label += fmt::format(", and {}", other.act(stamps));
+    finding.locations.front().label += fmt::format(", and {}", trailing.act(stamps));
   } else {
-    const report::Finding second = context.finding(Check::DataRace, other.site, "other access", other.act(stamps));
+    const report::Finding second =
+        context.finding(Check::DataRace, trailing.site, "other access", trailing.act(stamps));
     finding.locations.insert(finding.locations.end(), second.locations.begin(), second.locations.end());
   }
   finding.message =

@@ -43,7 +43,8 @@ report::Finding describeHang(const FaultContext& context, const Stamps& stamps, 
                      "into two launches, or within a group use a barrier";
   } else {
     finding.message = "a loop never ends";
-    finding.advice = "its condition always holds, or what it depends on keeps coming back to the same values";
+    finding.advice =
+        "its condition always holds, or it comes back to the same values, or it searches past the end of an array";
   }
   return finding;
 }

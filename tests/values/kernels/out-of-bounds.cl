@@ -94,3 +94,10 @@ kernel void stencil_is_one_fault(global int* in, global int* out) {
   sum += in[i - 1];
   out[ID] = sum;
 }
+
+kernel void copy_into_two_rows(global int* in, global int* out, int zero) {
+  local int rows[4][16];
+  event_t copy = async_work_group_copy(rows[zero + 2], in, 32, 0);
+  wait_group_events(1, &copy);
+  out[ID] = rows[3][LID / 2];
+}

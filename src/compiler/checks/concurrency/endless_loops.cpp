@@ -21,11 +21,13 @@ namespace clarify::compiler {
 namespace {
 
 constexpr unsigned sampleShift = 12;
+constexpr std::uint64_t leastRunawayIterations = 1 << 20;
 
 struct Suspect {
   Instruction* exit; ///< One of the user's branches.
   PHINode* iteration;
-  SmallVector<PHINode*> state; ///< Empty if the loop has no way out.
+  SmallVector<PHINode*> state;      ///< Of a loop that may go round in circles.
+  SmallVector<Instruction*> probes; ///< Of a search. A loop with neither has no way out.
 };
 
 bool isNeverTaken(const Loop::Edge& exit) {
@@ -91,6 +93,22 @@ SmallVector<PHINode*> cyclicStateOf(const Kernel& kernel, const Loop& loop) {
   return all_of(state, isScalar) && !hasHiddenState(kernel, loop, slice) ? state : SmallVector<PHINode*>();
 }
 
+/// The guarded loads that decide the loop's exits, if it has no other exit. Out of bounds they give zero for ever.
+SmallVector<Instruction*> probesOf(const Loop& loop, ArrayRef<Loop::Edge> exits) {
+  SmallVector<Instruction*> probes;
+  for (const Loop::Edge& exit : exits) {
+    const LoopSlice slice = sliceOf(loop, exit.first->getTerminator());
+    const auto probe = find_if(slice, [&](Instruction* step) {
+      return isa<LoadInst>(step) && splitGuard(step->getOperand(0)).allowed &&
+             any_of(sliceOf(loop, step), IsaPred<PHINode>);
+    });
+    if (probe == slice.end())
+      return {};
+    probes.push_back(*probe);
+  }
+  return probes;
+}
+
 std::optional<Suspect> examine(const Kernel& kernel, const Loop& loop) {
   SmallVector<Loop::Edge> exits;
   loop.getExitEdges(exits);
@@ -98,19 +116,21 @@ std::optional<Suspect> examine(const Kernel& kernel, const Loop& loop) {
     return std::nullopt;
   const bool hasWayOut = !all_of(exits, isNeverTaken);
   SmallVector<PHINode*> state = hasWayOut ? cyclicStateOf(kernel, loop) : SmallVector<PHINode*>();
-  if (hasWayOut && state.empty())
+  SmallVector<Instruction*> probes = hasWayOut && state.empty() ? probesOf(loop, exits) : SmallVector<Instruction*>();
+  if (hasWayOut && state.empty() && probes.empty())
     return std::nullopt;
-  return Suspect{exits.front().first->getTerminator(), countIterations(loop), std::move(state)};
+  return Suspect{exits.front().first->getTerminator(), countIterations(loop), std::move(state), std::move(probes)};
 }
 
-void watch(Kernel& kernel, Clock& clock, const Suspect& suspect) {
-  const unsigned site = kernel.addSite({}, *suspect.exit);
-  Instruction& start = *suspect.iteration->getParent()->getFirstInsertionPt();
-  IRBuilder<> builder(&start);
+/// Goes on building in a block that runs in front of `place` in the sampled iterations.
+void enterSample(IRBuilder<>& builder, const Suspect& suspect, Instruction& place) {
+  builder.SetInsertPoint(&place);
   constexpr std::uint64_t mask = (1U << sampleShift) - 1;
   builder.SetInsertPoint(
-      onlyIf(builder.CreateICmpEQ(builder.CreateAnd(suspect.iteration, mask), builder.getInt64(mask)), start));
+      onlyIf(builder.CreateICmpEQ(builder.CreateAnd(suspect.iteration, mask), builder.getInt64(mask)), place));
+}
 
+Value* repeatsState(IRBuilder<>& builder, const Suspect& suspect) {
   // Samples 0, 1, 2, 4, 8... are kept, and the others compared with the last of those.
   Value* sample = builder.CreateLShr(suspect.iteration, sampleShift);
   Value* keeps = builder.CreateIsNull(builder.CreateAnd(sample, builder.CreateSub(sample, builder.getInt64(1))));
@@ -124,9 +144,26 @@ void watch(Kernel& kernel, Clock& clock, const Suspect& suspect) {
     repeats = builder.CreateAnd(repeats, builder.CreateICmpEQ(bits, kept));
     builder.CreateStore(builder.CreateSelect(keeps, bits, kept), variable);
   }
-  buildIf(builder, repeats);
-  callRuntime(builder, offsetof(ConcurrencyFrame, stuck), {builder.getInt32(site), clock.stamp(builder)})
-      ->addFnAttr(Attribute::Cold);
+  return repeats;
+}
+
+void watch(Kernel& kernel, Clock& clock, const Suspect& suspect) {
+  const unsigned site = kernel.addSite({}, *suspect.exit);
+  IRBuilder<> builder(suspect.exit);
+  const auto endIf = [&](Value* isStuck) {
+    buildIf(builder, isStuck);
+    callRuntime(builder, offsetof(ConcurrencyFrame, stuck), {builder.getInt32(site), clock.stamp(builder)})
+        ->addFnAttr(Attribute::Cold);
+  };
+  if (suspect.probes.empty()) {
+    enterSample(builder, suspect, *suspect.iteration->getParent()->getFirstInsertionPt());
+    endIf(repeatsState(builder, suspect));
+  }
+  for (Instruction* probe : suspect.probes) {
+    enterSample(builder, suspect, *probe);
+    Value* isLong = builder.CreateICmpUGT(suspect.iteration, builder.getInt64(leastRunawayIterations));
+    endIf(builder.CreateAnd(isLong, builder.CreateNot(splitGuard(probe->getOperand(0)).allowed)));
+  }
 }
 
 } // namespace
