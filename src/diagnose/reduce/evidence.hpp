@@ -36,6 +36,7 @@ struct Evidence {
   std::set<unsigned> wrongRuns; ///< From 1.
   std::set<Remark> remarks;
   std::uint32_t subGroupSize = 0;
+  capture::Hash outputs; ///< Of both sides.
 };
 
 struct Failure {

@@ -39,7 +39,8 @@ template <typename Archive> void serialize(Archive& archive, reduce::Remark& v) 
   archive(v.check, v.severity, v.message);
 }
 template <typename Archive> void serialize(Archive& archive, reduce::Evidence& v) {
-  archive(v.symptom, v.signal, v.message, v.wrong, v.runs, v.wrongRuns, v.remarks, v.subGroupSize);
+  archive(v.symptom, v.signal, v.message, v.wrong, v.runs, v.wrongRuns, v.remarks, v.subGroupSize, v.outputs.low,
+          v.outputs.high);
 }
 template <typename Archive> void serialize(Archive& archive, reduce::Screening& v) {
   archive(v.objection, v.remarks, v.expected);

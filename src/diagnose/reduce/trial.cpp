@@ -103,7 +103,8 @@ std::optional<Evidence> Trial::judge(const Command& command, const Outputs& outp
 }
 
 std::optional<Evidence> Trial::attempt(Command& command, unsigned runs,
-                                       const std::function<bool(const Screening&)>& admit) const {
+                                       const std::function<bool(const Screening&)>& admit,
+                                       const Evidence& known) const {
   Screening screening;
   Outputs outputs;
   for (int round = 0; round < 2 && outputs.distinct.empty(); round++) {
@@ -128,9 +129,16 @@ std::optional<Evidence> Trial::attempt(Command& command, unsigned runs,
   std::erase_if(outputs.distinct, [&](const auto& output) {
     return output.first.status != 0 || haveSameBytes(output.first, screening.expected);
   });
-  std::optional<Evidence> evidence = outputs.distinct.empty() ? std::nullopt : judge(command, outputs);
-  if (evidence)
+  if (outputs.distinct.empty())
+    return std::nullopt;
+  std::string bothSides = pack(Screening{.expected = screening.expected}) + pack(outputs);
+  capture::Hash hash = capture::hashOf(std::as_bytes(std::span(bothSides)));
+  std::optional<Evidence> evidence = hash == known.outputs ? known : judge(command, outputs);
+  if (evidence) {
     evidence->runs = runs;
+    evidence->remarks = screening.remarks;
+    evidence->outputs = hash;
+  }
   return evidence;
 }
 
@@ -143,7 +151,7 @@ Evidence Trial::calibrate(Command command, const Evidence& recorded, std::functi
     return true;
   };
   for (unsigned runs : {recorded.runs, manyRuns}) {
-    std::optional<Evidence> evidence = attempt(command, runs, admit);
+    std::optional<Evidence> evidence = attempt(command, runs, admit, {});
     if (vendorStatus_ != 0)
       throw std::runtime_error(fmt::format("the driver refuses the command with error {}", vendorStatus_));
     if (!evidence)
@@ -164,9 +172,12 @@ void Trial::becomeStrictIfClean(const Command& command) {
 }
 
 std::optional<Evidence> Trial::run(Command candidate, const Evidence& best) const {
-  std::optional<Evidence> evidence = attempt(candidate, best.runs, [&](const Screening& screening) {
-    return !screening.objection && std::ranges::includes(best.remarks, screening.remarks, std::less());
-  });
+  std::optional<Evidence> evidence = attempt(
+      candidate, best.runs,
+      [&](const Screening& screening) {
+        return !screening.objection && std::ranges::includes(best.remarks, screening.remarks, std::less());
+      },
+      best);
   return evidence && evidence->symptom == best.symptom && evidence->signal == best.signal ? evidence : std::nullopt;
 }
 

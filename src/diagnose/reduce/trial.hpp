@@ -30,9 +30,9 @@ public:
   Screening screen(const diagnose::Command& command) const;
 
 private:
-  /// `admit` is asked about each screening.
+  /// `admit` is asked about each screening. Outputs that are all as in `known` are not judged again.
   std::optional<Evidence> attempt(diagnose::Command& command, unsigned runs,
-                                  const std::function<bool(const Screening&)>& admit) const;
+                                  const std::function<bool(const Screening&)>& admit, const Evidence& known) const;
   std::optional<Evidence> judge(const diagnose::Command& command, const Outputs& outputs) const;
 
   std::string platform_;
