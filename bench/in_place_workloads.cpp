@@ -13,8 +13,9 @@ std::vector<T> sweep(Trial& trial, const char* step, const std::vector<T>& matri
   auto kernel = trial.kernel(step);
   const auto size = static_cast<std::size_t>(n);
   trial.measure([&] {
-    test::check(clEnqueueCopyBuffer(trial.queue(), original, work, 0, 0, matrix.size() * sizeof(T), 0, nullptr, nullptr),
-                "clEnqueueCopyBuffer");
+    test::check(
+        clEnqueueCopyBuffer(trial.queue(), original, work, 0, 0, matrix.size() * sizeof(T), 0, nullptr, nullptr),
+        "clEnqueueCopyBuffer");
     for (int pivot = 0; pivot < pivots; ++pivot)
       trial.launch(kernel, {{size, size}, {16, 16}}, work, n, pivot);
   });
@@ -44,7 +45,8 @@ void shortestPaths(Trial& trial) {
   for (int via = 0; via < n; ++via)
     for (int from = 0; from < n; ++from)
       for (int to = 0; to < n; ++to)
-        distances[from * n + to] = std::min(distances[from * n + to], distances[from * n + via] + distances[via * n + to]);
+        distances[from * n + to] =
+            std::min(distances[from * n + to], distances[from * n + via] + distances[via * n + to]);
   for (std::size_t i : trial.sample(distances.size()))
     trial.expect(i, result[i], distances[i]);
 }

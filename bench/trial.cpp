@@ -57,8 +57,9 @@ std::string Trial::summary() const {
               "clGetPlatformInfo");
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  return fmt::format(R"({{"workload": "{}", "platform": "{}", "first_run_s": {}, "median_s": {}, "peak_mib": {}}})", workload_,
-                     version.data(), firstRunSeconds_, seconds_.empty() ? 0 : seconds_[seconds_.size() / 2], usage.ru_maxrss / 1024);
+  return fmt::format(R"({{"workload": "{}", "platform": "{}", "first_run_s": {}, "median_s": {}, "peak_mib": {}}})",
+                     workload_, version.data(), firstRunSeconds_, seconds_.empty() ? 0 : seconds_[seconds_.size() / 2],
+                     usage.ru_maxrss / 1024);
 }
 
 } // namespace clarify::bench

@@ -73,12 +73,14 @@ TEST_F(Vectorizer, DivisionByASharedValueIsExactAroundEachMultiple) {
     const auto x = table<cl_uint>(999, [&](int i) { return (~0U / d) * std::uint64_t(i / 3) / 332 * d + i % 3 - 1; });
     auto out = device.allocate<cl_uint>(3 * x.size());
     device.launch(program.kernel("k"), {.global = {x.size()}}, device.upload(x), out, d);
-    EXPECT_EQ(device.read(out), table<cl_uint>(3 * 999, [&](int i) -> cl_uint {
-                const cl_uint value = x[i / 3];
-                return i % 3 == 0   ? value / d
-                       : i % 3 == 1 ? static_cast<int>(value) % -static_cast<int>(d | 2)
-                                    : static_cast<cl_ushort>(value) / static_cast<cl_ushort>(d | 1);
-              }))
+    EXPECT_EQ(device.read(out),
+              table<cl_uint>(3 * 999,
+                             [&](int i) -> cl_uint {
+                               const cl_uint value = x[i / 3];
+                               return i % 3 == 0   ? value / d
+                                      : i % 3 == 1 ? static_cast<int>(value) % -static_cast<int>(d | 2)
+                                                   : static_cast<cl_ushort>(value) / static_cast<cl_ushort>(d | 1);
+                             }))
         << d;
   }
 }

@@ -3,11 +3,12 @@
 
 enum { WIDTH = 8, HEIGHT = 6, N = WIDTH * HEIGHT };
 
-int main(int argc, char **argv) {
+int main(int argc, char** argv) {
   Env env = open_env();
   cl_command_queue queue = env.queue;
   cl_uint first[N], second[N], host[N];
-  for (int i = 0; i < N; i++) first[i] = i * 2654435761u, second[i] = ~first[i], host[i] = i * 40503u + 7;
+  for (int i = 0; i < N; i++)
+    first[i] = i * 2654435761u, second[i] = ~first[i], host[i] = i * 40503u + 7;
   cl_int status;
   cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
   cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = WIDTH, .image_height = HEIGHT};
@@ -17,7 +18,7 @@ int main(int argc, char **argv) {
   cl_mem y = clCreateImage(env.context, CL_MEM_COPY_HOST_PTR, &format, &shape, second, &status);
   size_t from[] = {4, 1, 0}, to[] = {1, 2, 0}, region[] = {3, 2, 1}, pitch;
   cl_uint4 pattern = {{1, 2, 3, 4}};
-  void *mapped;
+  void* mapped;
 
 #define IF(name) if (argc > 1 && strcmp(argv[1], name) == 0)
 #define EVENTS 0, NULL, NULL

@@ -41,9 +41,9 @@ std::string describe(const Subcommand& subcommand) {
 
 int printManual(const Invocation&) {
   const Subcommand& main = subcommands().at("");
-  std::string roff =
-      fmt::format(".TH CLARIFY 1 \"\" \"Clarify {}\"\n.nr HY 0\n.nh\n.ad l\n.SH NAME\nclarify \\- {}\n.SH SYNOPSIS\n.nf\n",
-                  CLARIFY_VERSION, main.summary);
+  std::string roff = fmt::format(
+      ".TH CLARIFY 1 \"\" \"Clarify {}\"\n.nr HY 0\n.nh\n.ad l\n.SH NAME\nclarify \\- {}\n.SH SYNOPSIS\n.nf\n",
+      CLARIFY_VERSION, main.summary);
   for (const Subcommand* subcommand : publicSubcommands())
     roff += line(usageOf(*subcommand));
   roff += ".fi\n.SH DESCRIPTION\n" + describe(main) + ".SH SUBCOMMANDS\n";

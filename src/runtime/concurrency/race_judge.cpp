@@ -147,7 +147,8 @@ void RaceJudge::judge(std::uint64_t cellIndex, std::uint64_t access, const Momen
   // The lanes of a gang come one by one, and the first few may have settled the cell for the rest.
   constexpr std::uint64_t readByMany = record::settled | record::foreign;
   if (const std::uint64_t first = read(*cell); kindOf(access) == 0 && first >= stamps_.layout().firstUnit &&
-                                               (first & (readByMany | record::kindMask)) == readByMany && !isLocal(access))
+                                               (first & (readByMany | record::kindMask)) == readByMany &&
+                                               !isLocal(access))
     return;
   const History history = load(cell, access, moment);
   if (readsOwnValue(access, history))
