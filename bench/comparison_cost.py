@@ -42,8 +42,8 @@ def main() -> None:
     print_line("plain ms, ratio", COLUMNS)
     rows = []
     for workload in fnmatch.filter(subprocess.check_output([WORKLOADS], text=True).split(), args.only):
-        plain, compared = (seconds_of(prefix, workload, args.vendors.resolve(), args.seconds)
-                           for prefix in ([], [CLARIFY, "compare"]))
+        plain = seconds_of([], workload, args.vendors.resolve(), args.seconds)
+        compared = seconds_of([CLARIFY, "compare"], workload, args.vendors.resolve(), args.seconds)
         rows.append([ours / theirs for ours, theirs in zip(compared, plain)])
         print_line(workload, [f"{1000 * seconds:.0f} {ratio:5.2f}" for seconds, ratio in zip(plain, rows[-1])])
     print_line("geometric mean", [figure(geometric_mean(list(column))) for column in zip(*rows)])

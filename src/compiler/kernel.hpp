@@ -31,8 +31,6 @@ struct Kernel {
   /// What one work-item does; after vectorisation, what one gang does.
   llvm::Function* function = nullptr;
   KernelCode code;
-  /// Compile time matters more than speed: nothing is built twice, and instructions are selected in one quick pass.
-  bool isDraft = false;
   /// Of Input::PrivateMemory.
   std::uint64_t gangPrivateBytes = 0;
 

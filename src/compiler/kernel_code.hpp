@@ -123,8 +123,10 @@ struct KernelCode {
   std::string object;
   Tiling tiling;
   bool dependsOnLocalSize = true;
-  /// Not 0 for a draft: how long it took to compile. Better code is worth making once the draft has run about as long.
-  float draftSeconds = 0;
+  /// Compile time mattered more than speed: nothing is built twice, and instructions are selected in one quick pass.
+  /// Better code is worth making once a draft has run about as long as it took to compile.
+  bool isDraft = false;
+  float compileSeconds = 0;
   std::uint64_t localBytes = 0;   ///< Before the local arguments.
   std::uint64_t privateBytes = 0; ///< For a whole tile.
   RangeProgram ranges;

@@ -135,7 +135,7 @@ public:
 
     if (const auto walks = chooseGang(inLockStep).rowWalks; !walks.empty())
       unrollRowWalks(walks, passes_);
-    kernel_.isDraft =
+    kernel_.code.isDraft =
         mayDraft && !plain_ && branchCount(function()) * kernel_.code.tiling.gang.rows > mostUndraftedBranches;
     formGangs();
     trace_.step("vectorized", function());
@@ -144,7 +144,7 @@ public:
     inspector_.afterCut();
     trace_.step("cut", function());
 
-    if (kernel_.isDraft)
+    if (kernel_.code.isDraft)
       apply("adce,early-cse,simplifycfg");
     else if (!plain_)
       optimizeEntry();
@@ -152,7 +152,7 @@ public:
     lowerVectorMath(*function().getParent(), kernel_.target.machine());
     flushDenormals(function());
     trace_.step("final", function());
-    Error error = kernel_.target.emit(function(), !plain_ && !kernel_.isDraft).moveInto(kernel_.code.object);
+    Error error = kernel_.target.emit(function(), !plain_ && !kernel_.code.isDraft).moveInto(kernel_.code.object);
     trace_.finish(kernel_);
     return error;
   }
@@ -317,9 +317,9 @@ KernelCode generateKernel(const Module& executable, const Specialization& launch
 
   Kernel kernel{info, launch, target, (*module)->getFunction(info.name)};
   if (std::string error = toString(Pipeline(kernel).run(mayDraft, isOfUse)); !error.empty())
-    return kernel.isDraft ? generateKernel(executable, launch, false, isOfUse) : KernelCode{.error = std::move(error)};
-  if (kernel.isDraft)
-    kernel.code.draftSeconds = std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
+    return kernel.code.isDraft ? generateKernel(executable, launch, false, isOfUse)
+                               : KernelCode{.error = std::move(error)};
+  kernel.code.compileSeconds = std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
   return std::move(kernel.code);
 }
 

@@ -38,7 +38,7 @@ BlockWidener::BlockWidener(GangBuilder& gang, const FlowGraph& graph) : gang_(ga
       for (const AccessGroup::Member& member : groups_.back().members)
         groupOf_[member.access.instruction] = &groups_.back();
     }
-    if (!gang.kernel.isDraft)
+    if (!gang.kernel.code.isDraft)
       planSpans(*block);
   }
 }

@@ -198,7 +198,7 @@ private:
   }
 
   void buildLoop(const Node& node, const Mask& mask) {
-    if (mask.isFull() || inMaskedCopy_ || gang_.kernel.isDraft || !gainsFromFullMask(node))
+    if (mask.isFull() || inMaskedCopy_ || gang_.kernel.code.isDraft || !gainsFromFullMask(node))
       return buildIterations(node, mask);
     const auto copy = [&](bool masked) {
       inMaskedCopy_ = masked;
@@ -277,7 +277,7 @@ void vectorize(Kernel& kernel) {
     const LaneShapes shapes(graph, kernel.code.tiling.gang);
     GangBuilder gang(kernel, shapes, *result);
     gang.entryMask = existingWorkItems(gang);
-    if (!kernel.isDraft)
+    if (!kernel.code.isDraft)
       gang.streamLeaders = findStreamLeaders(kernel, graph, shapes);
     Linearizer(gang, graph).buildRegion(&graph.top().nodes.front(), gang.entryMask);
     gang.CreateRetVoid();

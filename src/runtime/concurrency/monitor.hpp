@@ -27,6 +27,7 @@ public:
   void report(const FaultContext& context, const Faults& faults);
   /// Whether there is a race to report, other than stores of one value.
   bool sawRace() const;
+  bool sawNothing() const { return races_.empty() && hangs_.empty() && copyFaults_.empty(); }
 
 private:
   class Share;

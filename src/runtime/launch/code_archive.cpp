@@ -118,16 +118,16 @@ template <class Archive> void serialize(Archive& archive, AffineAccess& access) 
 }
 
 template <class Archive> void serialize(Archive& archive, ConcurrencyPlan& plan) {
-  auto& [claims, derivedValues, wantedValues, objects, accesses, usesFrame, countsEpochs, countsSubEpochs, synchronizes,
-         waits] = plan;
-  archive(claims, derivedValues, wantedValues, objects, accesses, usesFrame, countsEpochs, countsSubEpochs,
+  auto& [claims, derivedValues, wantedValues, objects, accesses, steering, usesFrame, countsEpochs, countsSubEpochs,
+         synchronizes, waits] = plan;
+  archive(claims, derivedValues, wantedValues, objects, accesses, steering, usesFrame, countsEpochs, countsSubEpochs,
           synchronizes, waits);
 }
 
 template <class Archive> void serialize(Archive& archive, KernelCode& code) {
-  auto& [error, object, tiling, dependsOnLocalSize, draftSeconds, localBytes, privateBytes, ranges, origins,
+  auto& [error, object, tiling, dependsOnLocalSize, isDraft, compileSeconds, localBytes, privateBytes, ranges, origins,
          unfollowedBuffers, sites, objects, concurrency, inspection] = code;
-  archive(error, object, tiling, dependsOnLocalSize, draftSeconds, localBytes, privateBytes, ranges, origins,
+  archive(error, object, tiling, dependsOnLocalSize, isDraft, compileSeconds, localBytes, privateBytes, ranges, origins,
           unfollowedBuffers, sites, objects, concurrency);
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/launch/worker.hpp"
 #include "runtime/per_thread.hpp"
 #include "runtime/worker_pool.hpp"
+#include "support/rounding.hpp"
 
 #include <chrono>
 #include <cstring>
@@ -19,8 +20,6 @@ using compiler::Tiling;
 constexpr float leastSharedNanoseconds = 8000;
 /// Claiming work costs a contended cache line.
 constexpr float leastClaimedNanoseconds = 2000;
-
-std::uint64_t ceilDivide(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
 /// Where a lane is within its tile.
 Size3 placeInTile(const Tiling& tiling, std::uint64_t gang, unsigned lane) {
@@ -56,9 +55,9 @@ std::uint64_t buildFrame(const Dispatch& dispatch, std::vector<LaunchFrame>& sto
       slot = {reinterpret_cast<std::uint64_t>(memory->base), memory->sizeBytes, memory->offsetBytes};
       dispatch.values.fillSlot(i, slot);
     } else if (const auto* local = std::get_if<LocalArgument>(&argument)) {
-      slot = {ceilDivide(localBytes, limits::baseAlignmentBytes) * limits::baseAlignmentBytes, local->sizeBytes};
+      slot = {roundUp(localBytes, limits::baseAlignmentBytes), local->sizeBytes};
       if (dispatch.variant.facts.checks.has(Check::Uninitialized))
-        slot.shadow = ceilDivide(slot.sizeBytes, compiler::shadow::blockBytes) * compiler::shadow::blockBytes;
+        slot.shadow = roundUp(slot.sizeBytes, compiler::shadow::blockBytes);
       localBytes = slot.address + std::max(slot.sizeBytes, 2 * slot.shadow);
     } else if (const auto* image = std::get_if<ImageView>(&argument)) {
       slot.address = reinterpret_cast<std::uint64_t>(image);
@@ -164,7 +163,7 @@ Faults Dispatch::run() const {
     }
   };
 
-  if (tiles == 1 && variant.code.draftSeconds == 0) {
+  if (tiles == 1 && !variant.code.isDraft) {
     job();
   } else {
     const auto start = std::chrono::steady_clock::now();
@@ -172,7 +171,7 @@ Faults Dispatch::run() const {
     const std::chrono::duration<float, std::nano> taken = std::chrono::steady_clock::now() - start;
     variant.nanosecondsPerTile.store(taken.count() * static_cast<float>(threads) / static_cast<float>(tiles),
                                      std::memory_order_relaxed);
-    if (variant.code.draftSeconds > 0)
+    if (variant.code.isDraft)
       variant.runSeconds += std::chrono::duration<float>(taken).count();
   }
   if (outOfMemory)

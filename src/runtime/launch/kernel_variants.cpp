@@ -41,7 +41,7 @@ std::shared_ptr<const KernelVariant> KernelVariants::find(const Launch& launch, 
   std::shared_ptr<const KernelVariant>& found = byKernel_[facts.kernelIndex].front();
   if (!found->loaded)
     found = create(launch, facts, Source::Draft);
-  else if (found->code.draftSeconds > 0 && found->runSeconds > found->code.draftSeconds)
+  else if (found->code.isDraft && found->runSeconds > found->code.compileSeconds)
     found = create(launch, facts, Source::Optimized);
   return found;
 }
@@ -51,7 +51,7 @@ const KernelVariant& KernelVariants::lookUp(const Launch& launch, Specialization
   if (!variants.empty() && !variants.front()->code.dependsOnLocalSize)
     forgetLocalSize(facts);
   const auto serves = [&](const auto& variant) { return variant->facts == facts; };
-  const auto isLoaded = [](const auto& variant) { return variant->loaded != nullptr; };
+  const auto isLoaded = [&](const auto& variant) { return variant->loaded && variant->facts.checks == facts.checks; };
   auto known = std::ranges::find_if(variants, serves);
   if (known == variants.end() && std::ranges::count_if(variants, isLoaded) >= mostVariantsWithValues) {
     forgetValues(facts);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/kernel_code.hpp"
+#include "runtime/concurrency/repeats.hpp"
 #include "runtime/launch/launch.hpp"
 
 #include <atomic>
@@ -21,6 +22,7 @@ struct KernelVariant {
   mutable std::atomic<float> nanosecondsPerTile = -1;
   /// In all launches so far, if the code is a draft.
   mutable std::atomic<float> runSeconds = 0;
+  mutable CleanLaunches cleanLaunches;
 };
 
 /// The variants of a program's kernels: from memory, else from the cache on disk, else from the compiler.

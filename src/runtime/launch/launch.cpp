@@ -75,7 +75,17 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
     if (inspector)
       inspector->prepare(facts);
     values.prepare(facts);
-    const std::shared_ptr<const KernelVariant> variant = variants.find(launch, facts);
+    std::shared_ptr<const KernelVariant> variant = variants.find(launch, facts);
+    const bool isLastPart = isWholeRange || !variant->code.dependsOnLocalSize;
+    std::optional<CleanLaunches::Candidate> candidate;
+    if (isLastPart && variant->code.concurrency.steering && !inspector)
+      candidate.emplace(variant->cleanLaunches, launch, variant->code);
+    if (candidate && candidate->needsNoShadow()) {
+      candidate.reset();
+      facts.checks.remove(Check::DataRace);
+      facts.refutedClaims = 0;
+      variant = variants.find(launch, facts);
+    }
     if (variant->code.concurrency.usesFrame && !(monitor && monitor->suits(variant->code)))
       monitor.emplace(launch, variant);
     const Dispatch dispatch{
@@ -86,10 +96,12 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
       inspector->finish(dispatch);
     if (!faults.tests.empty() || !faults.barriers.empty())
       reportFaults({dispatch, *module, number}, faults);
+    else if (candidate && monitor->sawNothing())
+      candidate->noteClean();
     if (monitor)
       monitor->report({dispatch, *module, number}, faults);
     reportUninitialized({dispatch, *module, number}, faults);
-    if (isWholeRange || !variant->code.dependsOnLocalSize)
+    if (isLastPart)
       break;
   }
 }

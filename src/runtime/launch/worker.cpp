@@ -1,9 +1,10 @@
 #include "runtime/launch/worker.hpp"
 
+#include "runtime/inspect/launch_inspector.hpp"
 #include "runtime/per_thread.hpp"
 #include "runtime/printf_format.hpp"
+#include "support/rounding.hpp"
 
-#include "runtime/inspect/launch_inspector.hpp"
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
@@ -15,8 +16,6 @@ using compiler::GangState;
 
 constexpr std::uint64_t pageBytes = 4096;
 constexpr std::size_t mostBufferedOutputBytes = 1 << 16;
-
-std::uint64_t roundUp(std::uint64_t bytes, std::uint64_t unit) { return (bytes + unit - 1) / unit * unit; }
 
 bool contains(const void* object, std::uint64_t objectBytes, std::uint64_t address, std::uint64_t sizeBytes) {
   const std::uint64_t offset = address - reinterpret_cast<std::uint64_t>(object);

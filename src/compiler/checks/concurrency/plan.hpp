@@ -2,6 +2,7 @@
 
 #include "compiler/checks/concurrency/abi.hpp"
 
+#include <optional>
 #include <vector>
 
 namespace clarify::compiler {
@@ -109,6 +110,7 @@ struct ConcurrencyPlan {
   std::vector<std::uint32_t> wantedValues; ///< Parameters whose values might let a Rehearsal clear more accesses.
   std::vector<SharedObject> objects;
   std::vector<ShadowedAccess> accesses;
+  std::optional<std::vector<std::uint32_t>> steering; ///< See findSteering. In ascending order.
 
   record::Details details() const { return record::Details(accesses.size()); }
 

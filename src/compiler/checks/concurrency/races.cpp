@@ -2,6 +2,7 @@
 
 #include "compiler/checks/concurrency/frame.hpp"
 #include "compiler/checks/concurrency/proofs.hpp"
+#include "compiler/checks/concurrency/steering.hpp"
 #include "compiler/checks/concurrency/synchronization.hpp"
 #include "compiler/checks/concurrency/touch.hpp"
 #include "compiler/checks/memory_objects.hpp"
@@ -128,6 +129,8 @@ public:
       return;
     details_ = record::Details(shadowed.size());
     logSynchronization(kernel_, clock_, barriers_);
+    if (!kernel_.launch.plain && !plan_.synchronizes)
+      plan_.steering = findSteering(kernel_, accesses_, shadowed);
     for (const unsigned index : shadowed)
       narrowGranule(accesses_[index]);
     countBarriers();
