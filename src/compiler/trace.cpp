@@ -1,6 +1,7 @@
 #include "compiler/trace.hpp"
 
 #include <fmt/core.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 
 #include <fstream>
@@ -27,7 +28,7 @@ void Trace::step(StringRef name, const Function& function) {
     return;
   lap(name);
   raw_string_ostream out(files_.emplace_back(name.str() + ".ll", "").second);
-  function.print(out);
+  function.getParent()->print(out, nullptr);
   if (verifyFunction(function, &errs())) {
     errs() << files_.back().second;
     report_fatal_error("invalid IR at step " + name);

@@ -2,6 +2,7 @@
 
 #include "runtime/clock.hpp"
 #include "runtime/digest.hpp"
+#include "runtime/launch/specialize.hpp"
 
 #include <algorithm>
 
@@ -21,21 +22,27 @@ template <class... Values> void append(std::string& key, const Values&... values
 
 } // namespace
 
-CleanLaunches::Candidate::Candidate(CleanLaunches& earlier, const Launch& launch, const compiler::KernelCode& code)
+CleanLaunches::Candidate::Candidate(CleanLaunches& earlier, const Launch& launch, const compiler::KernelCode& code,
+                                    const compiler::Specialization& facts)
     : earlier_(earlier) {
   const NdRange& range = launch.range;
   append(key_, range.offset, range.global, range.local);
   for (std::uint32_t index = 0; index < launch.arguments.size(); ++index) {
     const Argument& argument = launch.arguments[index];
     const bool steers = std::ranges::binary_search(*code.concurrency.steering, index);
+    // Programs make new buffers for each step, so only where an object lies among those that it overlaps may count.
+    const std::uint64_t place =
+        memoryOf(argument).begin - memoryOf(launch.arguments[facts.parameters[index].aliasClass]).begin;
     if (const auto* memory = std::get_if<MemoryArgument>(&argument)) {
-      append(key_, memory->base, memory->sizeBytes, memory->offsetBytes);
+      append(key_, place, memory->sizeBytes, memory->offsetBytes);
       if (steers)
         buffers_.emplace_back(reinterpret_cast<const char*>(memory->base), memory->sizeBytes);
     } else if (const auto* local = std::get_if<LocalArgument>(&argument)) {
       append(key_, local->sizeBytes);
     } else if (const auto* image = std::get_if<ImageView>(&argument)) {
-      append(key_, *image);
+      ImageView view = *image;
+      view.address = place;
+      append(key_, view);
     } else if (const auto* value = std::get_if<ValueArgument>(&argument); value && steers) {
       key_ += value->bytes;
     }

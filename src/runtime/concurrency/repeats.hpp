@@ -16,7 +16,8 @@ public:
   class Candidate {
   public:
     /// `code` must have ConcurrencyPlan::steering.
-    Candidate(CleanLaunches& earlier, const Launch& launch, const compiler::KernelCode& code);
+    Candidate(CleanLaunches& earlier, const Launch& launch, const compiler::KernelCode& code,
+              const compiler::Specialization& facts);
 
     /// Whether it repeats a clean launch, and such repeats have cost enough to pay for code without the check.
     bool needsNoShadow() const { return needsNoShadow_; }

@@ -79,7 +79,7 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
     const bool isLastPart = isWholeRange || !variant->code.dependsOnLocalSize;
     std::optional<CleanLaunches::Candidate> candidate;
     if (isLastPart && variant->code.concurrency.steering && !inspector)
-      candidate.emplace(variant->cleanLaunches, launch, variant->code);
+      candidate.emplace(variant->cleanLaunches, launch, variant->code, facts);
     if (candidate && candidate->needsNoShadow()) {
       candidate.reset();
       facts.checks.remove(Check::DataRace);

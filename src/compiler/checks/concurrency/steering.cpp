@@ -7,6 +7,7 @@
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <set>
 
@@ -74,13 +75,27 @@ private:
     if (auto* phi = dyn_cast<PHINode>(&instruction))
       for (BasicBlock* from : phi->blocks())
         addValue(from->getTerminator());
-    if (instruction.isAtomic())
+    if (instruction.isAtomic() || revealsAddress(instruction))
       return false;
     if (auto* load = dyn_cast<LoadInst>(&instruction))
       return followMemory(load->getPointerOperand());
     if (auto* transfer = dyn_cast<MemTransferInst>(&instruction))
       return followMemory(transfer->getRawSource());
     return !instruction.mayReadFromMemory() || primitiveOf(&instruction) != Primitive::None;
+  }
+
+  /// Anything but the distance or the order of two pointers into one object, and whether two are equal.
+  bool revealsAddress(Instruction& instruction) {
+    using namespace PatternMatch;
+    Value* a = nullptr;
+    Value* b = nullptr;
+    const auto shareRoot = [&] { return origins_.onlyRoot(a) && origins_.onlyRoot(a) == origins_.onlyRoot(b); };
+    if (isa<PtrToIntInst>(instruction))
+      return !all_of(instruction.users(), [&](User* user) {
+        return match(user, m_Sub(m_PtrToInt(m_Value(a)), m_PtrToInt(m_Value(b)))) && shareRoot();
+      });
+    return match(&instruction, m_ICmp(m_Value(a), m_Value(b))) && a->getType()->isPointerTy() &&
+           !ICmpInst::isEquality(cast<ICmpInst>(instruction).getPredicate()) && !shareRoot();
   }
 
   bool followMemory(Value* pointer) {
