@@ -18,6 +18,7 @@
 #include "compiler/checks/restrict.hpp"
 #include "compiler/checks/source_notes.hpp"
 #include "compiler/checks/uninitialized/uninitialized.hpp"
+#include "compiler/inspect/inspection.hpp"
 #include "compiler/jit/legalize_masks.hpp"
 #include "compiler/jit/run_passes.hpp"
 #include "compiler/jit/target.hpp"
@@ -37,10 +38,10 @@
 #include "compiler/vectorize/flow_graph.hpp"
 #include "compiler/vectorize/gang_choice.hpp"
 #include "compiler/vectorize/obstacles.hpp"
+#include "compiler/vectorize/own_loops.hpp"
 #include "compiler/vectorize/row_walks.hpp"
 #include "compiler/vectorize/vectorize.hpp"
 
-#include "compiler/inspect/inspection.hpp"
 #include <fmt/core.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
@@ -261,6 +262,8 @@ private:
       vectorize(kernel_);
     } else {
       lowerForOneLane(kernel_);
+      if (!plain_ && !kernel_.code.isDraft)
+        vectorizeOwnLoops(function(), passes_);
     }
     lowerSingleThreadedAtomics(function());
   }
@@ -274,7 +277,6 @@ private:
     apply("mem2reg");
   }
 
-  /// Not with LLVM's loop vectoriser, which in version 22 takes an index such as `i & 3` for a consecutive one.
   void optimizeEntry() {
     apply(Twine("adce,early-cse<memssa>,") + simplify + ",jump-threading,simplifycfg," +
           "loop-mssa(licm<allowspeculation>),loop(indvars),early-cse<memssa>," + simplify);

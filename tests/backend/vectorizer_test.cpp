@@ -172,6 +172,38 @@ TEST_F(Vectorizer, VariantsFollowTheArgumentsOfEachLaunch) {
     }
 }
 
+TEST_F(Vectorizer, SmallTablesOfEachSizeAndType) {
+  for (const int size : {4, 16, 32, 48, 64, 128, 256})
+    for (const int inputs : {size + 3, 300}) {
+      const auto index = [&](int i) { return i * 37 % 256 & (size - 1); };
+      EXPECT_EQ(run("uint j = in[i % 7] * 0 + (i * 37 % 256 & " + std::to_string(size - 1) +
+                        "); if (i % 5) out[i] = in[j + 3] + 1000 * ((global const uchar*)in)[j] +"
+                        "                       ((global const ushort*)in)[j + n - 99];",
+                    100, inputs),
+                table(100, [&](int i) {
+                  const int j = index(i);
+                  return i % 5 ? j + 3 + 1000 * (j % 4 ? 0 : j / 4) + (j % 2 ? (j + 1) / 2 : 0) : -1;
+                }));
+    }
+}
+
+TEST_F(Vectorizer, TableThatIsShorterThanItsIndexAllows) {
+  EXPECT_EQ(run("uchar j = in[i] * 7; out[i] = j >= 9 && j < 109 ? in[j - 9] : -2;"), table(100, [](int i) {
+              const int j = i * 7 % 256;
+              return j >= 9 && j < 109 ? j - 9 : -2;
+            }));
+}
+
+TEST_F(Vectorizer, LoopsOfALoneWorkItem) {
+  const Program program = device.build("kernel void k(global const int* in, global int* out, int n) {"
+                                       "  int first = get_global_id(0) * n;"
+                                       "  for (int j = first; j < first + n; ++j) out[j] = 3 * in[j];"
+                                       "  for (int j = 0; j < n; ++j) out[first + j] += in[j & 1] + in[(uchar)j]; }");
+  auto out = device.allocate<int>(900);
+  device.launch(program.kernel("k"), {.global = {3}, .local = {1}}, device.upload(table(900, identity)), out, 300);
+  EXPECT_EQ(device.read(out), table(900, [](int i) { return 3 * i + i % 2 + i % 300 % 256; }));
+}
+
 TEST_F(Vectorizer, IdsBeyondThirtyTwoBits) {
   constexpr std::size_t offset = (std::size_t{1} << 32) - 7;
   const Program program = device.build("kernel void k(global ulong* out) {"

@@ -28,8 +28,9 @@ std::unique_ptr<TargetMachine> createMachine() {
   std::call_once(registered, [] {
     InitializeNativeTarget();
     InitializeNativeTargetAsmPrinter();
-    // The default lets the register allocator take minutes on a kernel with thousands of blocks. This LLVM is ours
-    // alone.
+    // This LLVM is ours alone. By default the register allocator may take minutes on a kernel with thousands of blocks,
+    // and a second scheduler takes a tenth of the time for what the CPU does anyway.
+    cl::getRegisteredOptions()["disable-post-ra"]->addOccurrence(0, "", "true");
     cl::getRegisteredOptions()["grow-region-complexity-budget"]->addOccurrence(0, "", "500");
   });
 

@@ -2,6 +2,7 @@
 
 #include "compiler/jit/target.hpp"
 #include "compiler/primitives.hpp"
+#include "compiler/vectorize/lookup.hpp"
 #include "compiler/vectorize/row_walks.hpp"
 #include "compiler/vectorize/transfer.hpp"
 
@@ -151,6 +152,9 @@ private:
       total_.rowWalks.push_back(access);
       return lanes_ * costPerWalkingLane;
     }
+    if (linear && !access.writes && count == 1)
+      if (const unsigned vectors = countTableVectors(kernel_, shapes_, lanes_, *linear, access.sizeBytes()))
+        return 1 + vectors;
     const double separate = lanes_ * (access.writes ? costPerSeparateStore : costPerSeparateLoad);
     total_.separate += separate * weight;
     return separate + shuffles;

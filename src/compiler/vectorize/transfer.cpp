@@ -1,6 +1,7 @@
 #include "compiler/vectorize/transfer.hpp"
 
 #include "compiler/jit/target.hpp"
+#include "compiler/vectorize/lookup.hpp"
 #include "compiler/vectorize/streams.hpp"
 #include "compiler/vectorize/transpose.hpp"
 
@@ -16,7 +17,8 @@ using Odds = GangBuilder::Odds;
 bool isFull(Value* maskRow) { return Mask{{maskRow}}.isFull(); }
 
 /// Picks the cheapest way that the addresses allow: whole vectors and shuffles if the records lie close together at a
-/// known stride; the same behind a test if that stride is only likely; otherwise a lane at a time.
+/// known stride; the same behind a test if that stride is only likely; by permuting a small table; otherwise a lane at
+/// a time.
 class TransferBuilder {
 public:
   TransferBuilder(GangBuilder& gang, const Transfer& transfer)
@@ -231,10 +233,43 @@ private:
   Values moveLanes(unsigned row) {
     if (transfer_.count > 1)
       return stores_ ? storeRecords(row) : loadRecords(row);
-
-    Value* mask = masks_[row];
+    const unsigned vectors = stores_ || !transfer_.linear ? 0
+                                                          : countTableVectors(gang_.kernel, gang_.shapes, gang_.lanes,
+                                                                              *transfer_.linear, elementBytes_);
+    if (vectors > 0)
+      return loadFromTable(row, vectors);
     // Separate loads are faster than a gather instruction, but many times larger.
-    const bool spellsOut = isFull(mask) && gang_.path == GangBuilder::Path::Fast && gang_.spendOnSeparateLanes();
+    return moveElements(row,
+                        isFull(masks_[row]) && gang_.path == GangBuilder::Path::Fast && gang_.spendOnSeparateLanes());
+  }
+
+  Values loadFromTable(unsigned row, unsigned vectors) {
+    const LinearAddress& linear = *transfer_.linear;
+    Value* startBytes = gang_.getInt32(linear.offsetBytes);
+    Value* offsetsBytes = gang_.splat(gang_.getInt32(0));
+    for (const auto& [value, factor] : linear.terms) {
+      Value*& sum = gang_.shapes.of(value).isRowUniform() ? startBytes : offsetsBytes;
+      Value* term = gang_.CreateTrunc(gang_.natural(value, row), sum->getType());
+      sum = gang_.CreateAdd(
+          sum,
+          gang_.CreateMul(term, ConstantInt::getSigned(sum->getType(), SignExtend64<32>(factor * linear.scaleBytes))));
+    }
+    startBytes = isa<Constant>(startBytes) ? startBytes : gang_.CreateFreeze(startBytes);
+    const auto permute = [&] {
+      Value* start = gang_.CreatePtrAdd(gang_.base(linear.root, 0), gang_.CreateZExt(startBytes, gang_.getInt64Ty()));
+      Type* type = offsetsBytes->getType();
+      Values table;
+      for (unsigned i = 0; i < vectors; ++i)
+        table.push_back(tagged(gang_.CreateAlignedLoad(type, gang_.CreateConstGEP1_64(type, start, i), Align(1))));
+      Value* loaded = lookUp(gang_, table, gang_.CreateFreeze(offsetsBytes), transfer_.element);
+      return Values{gang_.CreateSelect(masks_[row], loaded, Constant::getNullValue(vectorType_))};
+    };
+    return gang_.choose(holdsTable(gang_, linear.root, startBytes, vectors), Odds::Likely, permute,
+                        [&] { return moveElements(row, false); });
+  }
+
+  Values moveElements(unsigned row, bool spellsOut) {
+    Value* mask = masks_[row];
     if (!spellsOut && target_.hasGather(elementBytes_) && (!stores_ || target_.hasMaskRegisters())) {
       if (stores_) {
         tagged(gang_.CreateMaskedScatter(transfer_.stored[row], laneAddresses(row), Align(elementBytes_),

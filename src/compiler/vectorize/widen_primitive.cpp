@@ -1,9 +1,8 @@
 #include "compiler/checks/record_failure.hpp"
 #include "compiler/jit/target.hpp"
 #include "compiler/primitives.hpp"
+#include "compiler/vectorize/lookup.hpp"
 #include "compiler/vectorize/widen.hpp"
-
-#include <llvm/IR/IntrinsicsX86.h>
 
 using namespace llvm;
 
@@ -115,22 +114,6 @@ void widenBarrier(GangBuilder& gang, CallInst& barrier, const Mask& mask) {
       missing = gang.CreateAnd(gang.bits(gang.entryMask), gang.CreateNot(gang.bits(agreeing)));
   }
   callPrimitive(gang, Primitive::GangBarrier, gang.getVoidTy(), {barrier.getArgOperand(0), first, missing});
-}
-
-/// Gives each lane the element of `rows`, laid end to end, that its index names.
-Value* permuteLanes(GangBuilder& gang, const Values& rows, Value* indices) {
-  Type* type = rows.front()->getType();
-  if (gang.lanes < 8 || gang.lanes > gang.kernel.target.lanes() || !gang.kernel.target.permutesLanes())
-    return gang.CreateMaskedGather(type, gang.CreateGEP(type->getScalarType(), gang.spill(rows, 0), indices), Align(4));
-  const Intrinsic::ID permute = gang.lanes == 16 ? Intrinsic::x86_avx512_permvar_si_512 : Intrinsic::x86_avx2_permd;
-  Value* result = nullptr;
-  for (const auto& [row, vector] : enumerate(rows)) {
-    Value* picked = gang.CreateIntrinsic(permute, {vector, indices});
-    result = row == 0 ? picked
-                      : gang.CreateSelect(gang.CreateICmpUGE(indices, ConstantInt::get(type, row * gang.lanes)), picked,
-                                          result);
-  }
-  return result;
 }
 
 void widenShuffle(GangBuilder& gang, CallInst& shuffle) {

@@ -35,6 +35,9 @@ GangShape forcedGang() {
 /// out.
 std::uint64_t coarseSize(const NdRange& range, unsigned d) {
   const std::uint64_t size = range.global[d];
+  // A few groups of one work-item are how a kernel that is written for CPUs asks for one thread each.
+  if (range.local == Size3{1, 1, 1} && range.global[0] * range.global[1] * range.global[2] <= 2 * widestVector)
+    return 1;
   if (d == 0 && size >= 4 * GangShape::maxWidth)
     return GangShape::maxWidth;
   // Rows that follow each other in memory suit the prefetcher, if they fill their gangs.
