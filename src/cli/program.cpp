@@ -70,6 +70,7 @@ void HeldSignals::restore() const {
 
 int runProgram(std::vector<std::string> arguments, const HeldSignals& signals, const std::function<void()>& meanwhile) {
   std::vector<char*> words;
+  words.reserve(arguments.size() + 1);
   for (std::string& argument : arguments)
     words.push_back(argument.data());
   pid_t child = start(std::move(words), signals);

@@ -52,6 +52,7 @@ std::uint64_t countOf(std::span<const Mismatch> mismatches) {
 
 class Experiment {
 public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a replay must give the same verdict every time.
   Experiment(std::span<Mismatch> mismatches, Reruns& reruns) : mismatches_(mismatches), reruns_(reruns) {}
 
   /// Two runs with opposite errors, so that one of them pushes a value across any threshold that is near.
@@ -70,7 +71,7 @@ public:
 private:
   std::span<Mismatch> mismatches_;
   Reruns& reruns_;
-  std::mt19937 seeds_; // NOLINT(cert-msc32-c,cert-msc51-cpp): a replay must give the same verdict every time.
+  std::mt19937 seeds_;
 };
 
 } // namespace

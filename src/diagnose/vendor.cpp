@@ -149,6 +149,7 @@ void Vendor::State::launch(const Command& command, VendorObjects& objects) {
   for (cl_uint index = 0; index < recorded.arguments.size(); ++index)
     setArgument(kernel, index, recorded.arguments[index], objects);
   std::vector<void*> indirect;
+  indirect.reserve(recorded.indirect.size());
   for (const capture::Id id : recorded.indirect)
     indirect.push_back(objects.svm(id));
   if (!indirect.empty())

@@ -123,7 +123,8 @@ void* findFunction(std::string_view name) {
   if (name.starts_with("clIcd"))
     return nullptr;
   for (cl_platform_id platform : platforms())
-    if (void* function = vendorOf(platform).clGetExtensionFunctionAddressForPlatform(platform, name.data()))
+    if (void* function =
+            vendorOf(platform).clGetExtensionFunctionAddressForPlatform(platform, std::string(name).c_str()))
       return function;
   return nullptr;
 }

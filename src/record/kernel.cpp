@@ -118,7 +118,7 @@ cl_int setKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, std::size_t
   if (status != CL_SUCCESS || !kernel || value == nullptr)
     return status;
   if (const auto* pointers = static_cast<const void* const*>(value); name == CL_KERNEL_EXEC_INFO_SVM_PTRS)
-    kernel->indirect.assign(pointers, pointers + size / sizeof(void*));
+    kernel->indirect.assign(pointers, std::next(pointers, size / sizeof(void*)));
   if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
     kernel->usesSystemSvm = *static_cast<const cl_bool*>(value) != CL_FALSE;
   return status;

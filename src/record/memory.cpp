@@ -140,7 +140,8 @@ std::shared_ptr<Memory> adoptMemory(cl_mem handle) {
   if (memory.parent) {
     memory.shape.offsetBytes += memory.parent->shape.offsetBytes;
   } else if (auto* lent = memory.isShared ? askMemory<void*>(handle, CL_MEM_HOST_PTR) : nullptr;
-             (memory.parent = svmAt(lent))) {
+             auto block = svmAt(lent)) {
+    memory.parent = std::move(block);
     memory.shape.offsetBytes = reinterpret_cast<std::uintptr_t>(lent) - memory.parent->shape.svmAddress;
     memory.opaque = memory.shape.image ? "an image that lies in SVM" : "";
   }

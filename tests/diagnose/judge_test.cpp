@@ -159,8 +159,8 @@ TEST(StrangersCapture, RunsNoNativeCode) {
            R"(int f(void) __asm__("getpid"); kernel void k() { f(); })",
            R"(void f(void) __asm__("llvm.x86.sse2.pause"); kernel void k() { f(); })",
            R"(void f(long*) __asm__("llvm.stackrestore.p0"); kernel void k() { f(0); })",
-           "int _Z15get_image_width14ocl_image2d_ro(constant int*); kernel void k() { "
-           "_Z15get_image_width14ocl_image2d_ro(0); }",
+           R"(int _Z15get_image_width14ocl_image2d_ro(constant int*);
+              kernel void k() { _Z15get_image_width14ocl_image2d_ro(0); })",
            "extern constant int environ; kernel void k() { printf(\"%d\", environ); }",
        })
     EXPECT_THAT(refusalOf(Launching(1, 1).of(source)), HasSubstr("does not build")) << source;

@@ -80,7 +80,8 @@ void passInterruptionsOn() {
 
 int judgeOnVendor(const Invocation& invocation) {
   std::array<int, 2> sockets{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0 || (vendorProcess = fork()) < 0)
+  vendorProcess = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 ? fork() : -1;
+  if (vendorProcess < 0)
     throw std::system_error(errno, std::generic_category(), "cannot start a process for the driver");
   if (vendorProcess == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);

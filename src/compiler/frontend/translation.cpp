@@ -41,7 +41,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> diskFor(const CompileRequest& re
   if (!request.sealed)
     return llvm::vfs::createPhysicalFileSystem();
   auto nothing = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  nothing->setCurrentWorkingDirectory("/");
+  llvm::cantFail(llvm::errorCodeToError(nothing->setCurrentWorkingDirectory("/")));
   return nothing;
 }
 

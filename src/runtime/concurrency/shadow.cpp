@@ -78,6 +78,7 @@ Span Shadow::bytesOf(const Launch& launch, const compiler::MemoryObject& object)
 
 void Shadow::findBlocks(const Launch& launch) {
   std::vector<Span> spans;
+  spans.reserve(launch.arguments.size() + launch.indirect.size());
   for (const Argument& argument : launch.arguments)
     spans.push_back(memoryOf(argument));
   for (const MemoryArgument& block : launch.indirect)

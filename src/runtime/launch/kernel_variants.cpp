@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <stdexcept>
+#include <utility>
 
 namespace clarify::runtime {
 namespace {
@@ -78,8 +79,9 @@ std::shared_ptr<const KernelVariant> KernelVariants::create(const Launch& launch
   };
 
   std::optional<std::string> cached;
-  if (source == Source::CacheOrDraft && !(cached = loadFromCache(keyOf(anyLocalSize))))
-    cached = loadFromCache(keyOf(facts));
+  for (const Specialization* these : {&std::as_const(anyLocalSize), &facts})
+    if (source == Source::CacheOrDraft && !cached)
+      cached = loadFromCache(keyOf(*these));
   auto variant = std::make_shared<KernelVariant>();
   variant->code =
       cached ? unarchiveCode(*cached) : openCompiler().generate(module_, facts, source != Source::Optimized, isOfUse);

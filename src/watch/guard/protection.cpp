@@ -203,8 +203,11 @@ bool isClosedToReads(std::uint64_t address) {
 void charge(int traps) {
   credit -= traps;
   for (Range& range : ranges())
-    if (up && range.id != RangeId::None && (range.credit -= traps) <= 0)
-      endRange(range);
+    if (up && range.id != RangeId::None) {
+      range.credit -= traps;
+      if (range.credit <= 0)
+        endRange(range);
+    }
 }
 
 void chargeForTrap(std::uint64_t address) {

@@ -145,7 +145,7 @@ private:
 
   void runBlock(BasicBlock& block) {
     Arrival here = takeArrival(&block);
-    const auto cost = static_cast<std::int64_t>(16 + here.items.count());
+    const std::int64_t cost = 16 + std::int64_t{here.items.count()};
     for (auto [phi, numbers] : zip_equal(block.phis(), here.phis))
       values_.assign(&phi, numbers.empty() ? nullptr : &numbers, here.items);
 
