@@ -72,7 +72,31 @@ std::optional<Dwarf_Op> simpleLocation(Dwarf_Die& die, unsigned name) {
   return *operations;
 }
 
-std::optional<Binary::Variable> localVariable(Dwarf_Die& die, unsigned frameBase) {
+Binary::Variable::Type classify(Dwarf_Die type) {
+  using enum Binary::Variable::Type;
+  dwarf_peel_type(&type, &type);
+  if (dwarf_tag(&type) != DW_TAG_base_type)
+    return dwarf_tag(&type) == DW_TAG_pointer_type ? Pointer : Other;
+  unsigned encoding = numberAttribute(type, DW_AT_encoding);
+  return encoding == DW_ATE_float                                   ? Floating
+         : encoding == DW_ATE_signed || encoding == DW_ATE_unsigned ? Integer
+                                                                    : Other;
+}
+
+/// GCC records its options. Clang describes a function's calls only if it has optimised it.
+bool isOptimised(Dwarf_Die& unit, Dwarf_Die& function) {
+  Dwarf_Attribute attribute;
+  const char* text = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+  std::string_view producer = text != nullptr ? text : "";
+  if (producer.find("clang") != producer.npos)
+    return dwarf_hasattr(&function, DW_AT_call_all_calls) != 0 ||
+           dwarf_hasattr(&function, DW_AT_GNU_all_call_sites) != 0;
+  std::size_t level = producer.rfind(" -O");
+  return producer.find(" -g") == producer.npos ||
+         (level != producer.npos && !producer.substr(level).starts_with(" -O0"));
+}
+
+std::optional<Binary::Variable> localVariable(Dwarf_Die& die, unsigned frameBase, bool isTyped) {
   Dwarf_Attribute attribute;
   Dwarf_Die type;
   Dwarf_Word sizeBytes = 0;
@@ -82,6 +106,8 @@ std::optional<Binary::Variable> localVariable(Dwarf_Die& die, unsigned frameBase
       dwarf_aggregate_size(&type, &sizeBytes) != 0)
     return std::nullopt;
   Binary::Variable variable{dwarf_diename(&die), static_cast<std::int64_t>(place->number), sizeBytes};
+  if (isTyped)
+    variable.type = classify(type);
   bool fromBase = place->atom == DW_OP_fbreg;
 #ifdef __x86_64__
 
@@ -137,13 +163,17 @@ std::string Binary::functionAt(std::uint64_t instruction) const {
 std::vector<Binary::Variable> Binary::localsAt(std::uint64_t instruction) const {
   std::vector<Variable> locals;
   unsigned frameBase = 0;
-  for (Dwarf_Die& scope : Scopes(module_, instruction).dies) {
-    if (std::optional<Dwarf_Op> base = simpleLocation(scope, DW_AT_frame_base))
+  bool isTyped = false;
+  Scopes scopes(module_, instruction);
+  for (Dwarf_Die& scope : scopes.dies) {
+    if (std::optional<Dwarf_Op> base = simpleLocation(scope, DW_AT_frame_base)) {
       frameBase = base->atom;
+      isTyped = !isOptimised(scopes.dies.front(), scope);
+    }
     Dwarf_Die child;
     for (int status = dwarf_child(&scope, &child); frameBase != 0 && status == 0;
          status = dwarf_siblingof(&child, &child))
-      if (std::optional<Variable> local = localVariable(child, frameBase))
+      if (std::optional<Variable> local = localVariable(child, frameBase, isTyped))
         locals.push_back(std::move(*local));
   }
   return locals;

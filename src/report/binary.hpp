@@ -15,9 +15,12 @@ namespace clarify::report {
 class Binary {
 public:
   struct Variable {
+    enum class Type : std::uint8_t { Unknown, Integer, Floating, Pointer, Other };
+
     std::string name;
     std::int64_t offset = 0; ///< An address, or for a local variable the distance from the top of its frame.
     std::uint64_t sizeBytes = 0;
+    Type type = Type::Unknown; ///< Known only in unoptimised code, where no temporary takes the place of a variable.
   };
 
   explicit Binary(const std::string& path);

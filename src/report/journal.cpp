@@ -64,9 +64,11 @@ std::optional<Journal> readJournal(const std::filesystem::path& path) {
     return std::nullopt;
   while (journal.entries.size() < maxEntries) {
     auto entry = nlohmann::json::from_cbor(file, /*strict=*/false, /*allow_exceptions=*/false);
-    if (!entry.is_object())
-      break;
-    journal.entries.push_back(entry.get<Entry>());
+    try {
+      journal.entries.push_back(entry.get<Entry>());
+    } catch (const nlohmann::json::exception&) {
+      break; // The end, or an entry that its process was killed in.
+    }
   }
   return journal;
 }

@@ -94,7 +94,7 @@ void Command::record(cl_event inner) {
     stamp = queue->order.append(clock, queue->inOrder || type == Type::Barrier);
     idleness::onEnqueued(queue);
   }
-  if (kernel)
+  if (kernel || !hostTarget.empty() || (type == Type::Map && !accesses.empty() && !accesses.front().writes))
     leak::onStep();
   if (type == Type::Opaque)
     idleness::neverWait();
@@ -130,7 +130,6 @@ void observeFinished(const Clock& clock) {
   host_pointer::onFinished();
   unwritten_read::onFinished();
   unset_result::onFinished();
-  leak::onStep();
 }
 
 } // namespace clarify::watch

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "watch/handle.hpp"
+#include "watch/host/variables.hpp"
 #include "watch/order.hpp"
 #include "watch/storage.hpp"
 
@@ -47,6 +48,7 @@ struct KernelArgument {
   std::uint64_t bits = 0;       ///< The handle, the pointer, or the first bytes of the value.
   std::uint32_t generation = 0; ///< Of the handle. A kernel does not keep its arguments alive.
   std::weak_ptr<Storage> svmBlock;
+  ScalarVariable variable;
   report::CallSite site = report::CallSite::Unknown;
   std::shared_ptr<FailedCall> failure; ///< Of the last attempt to set it.
 

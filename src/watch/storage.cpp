@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <deque>
 #include <map>
 
 namespace clarify::watch {
 namespace {
 
 [[clang::no_destroy]] std::map<std::uint64_t, std::shared_ptr<Storage>, std::greater<>> svmBlocks;
+[[clang::no_destroy]] std::deque<FreedSvmBlock> freedBlocks; ///< Newest first.
+constexpr std::size_t maxFreedBlocks = 16;
 
 } // namespace
 
@@ -21,7 +24,10 @@ void addSvmBlock(std::shared_ptr<Storage> block) {
   svmBlocks[address] = std::move(block);
 }
 
-void removeSvmBlock(Storage& block) {
+void removeSvmBlock(Storage& block, report::CallSite freed) {
+  if (freedBlocks.size() == maxFreedBlocks)
+    freedBlocks.pop_back();
+  freedBlocks.push_front({{block.svmAddress, block.sizeBytes}, block.created, freed});
   block.mappings.reset();
   block.findGap = nullptr;
   // Another thread may already have been given a new block at this address.
@@ -32,6 +38,13 @@ void removeSvmBlock(Storage& block) {
 std::shared_ptr<Storage> svmBlockAt(std::uint64_t address) {
   auto below = svmBlocks.lower_bound(address);
   return below != svmBlocks.end() && address - below->first < below->second->sizeBytes ? below->second : nullptr;
+}
+
+std::optional<FreedSvmBlock> freedSvmBlockAt(std::uint64_t address) {
+  for (const FreedSvmBlock& block : freedBlocks)
+    if (address - block.bytes.start() < block.bytes.span())
+      return block;
+  return std::nullopt;
 }
 
 } // namespace clarify::watch

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace clarify::watch {
@@ -19,7 +20,14 @@ struct UnwrittenBytes;
 struct Upload {
   report::CallSite site = report::CallSite::Unknown;
   bool whole = false;
-  enum class Look : std::uint8_t { Anything, RoundDoubles, Doubles, Longs } look = Look::Anything;
+  enum class Look : std::uint8_t {
+    Anything,
+    Floats,
+    RoundDoubles,
+    PerhapsDoubles,
+    Doubles,
+    Longs
+  } look = Look::Anything;
 };
 
 /// The bytes behind a memory object and its sub-buffers and images, or an SVM block.
@@ -49,8 +57,16 @@ struct Storage : std::enable_shared_from_this<Storage> {
 };
 
 void addSvmBlock(std::shared_ptr<Storage> block);
-void removeSvmBlock(Storage& block);
+void removeSvmBlock(Storage& block, report::CallSite freed);
 /// The live SVM block that holds `address`, or null.
 std::shared_ptr<Storage> svmBlockAt(std::uint64_t address);
+
+struct FreedSvmBlock {
+  Region bytes;
+  report::CallSite created;
+  report::CallSite freed;
+};
+/// Among the last few that were freed. The memory may have been put to another use since.
+std::optional<FreedSvmBlock> freedSvmBlockAt(std::uint64_t address);
 
 } // namespace clarify::watch

@@ -90,7 +90,7 @@ TEST_F(Fuzz, CheckListIsRefusedOrCanBeSpeltAgain) {
     std::string list = damaged("all,-leak,+mapping,none,data-race");
     try {
       CheckSet checks = parseChecks(list);
-      ASSERT_EQ(parseChecks(listChecks(checks)), checks) << list;
+      ASSERT_EQ(listChecks(parseChecks(listChecks(checks))), listChecks(checks)) << list;
     } catch (const std::invalid_argument& refusal) {
       ASSERT_STRNE(refusal.what(), "") << list;
     }

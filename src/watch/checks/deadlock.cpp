@@ -113,6 +113,10 @@ void onFlush() { flushed = enqueued; }
 
 bool staysQueued(Call& call, Event& event) {
   Event::Polling& polling = event.polling;
+  if (std::shared_ptr<Chain> gate = event.clock.unsetUserEvent();
+      gate && gate->abandoned && ++polling.polls > manyPolls)
+    if (CallSite site = call.site(); !gate->failed)
+      endWait({{}, "a loop of clGetEventInfo", site}, gate);
   if (!holdsBackUnflushed || polling.commandNumber <= flushed || event.clock.finished() ||
       event.clock.unsetUserEvent() || !isOn(Check::Deadlock))
     return false;

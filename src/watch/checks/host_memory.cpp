@@ -9,19 +9,24 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
+
 namespace clarify::watch::host_memory {
 namespace {
 
 [[clang::no_destroy]] Budget searches;
+[[clang::no_destroy]] Budget values;
 
-void reportOverrun(Call& call, const Region& bytes, const Variable& array, CallSite allocated = CallSite::Unknown) {
+constexpr const char* sizeAdvice =
+    "make the array as large as the transfer, or the transfer as small as the array; sizes and pitches are in bytes";
+
+void reportOverrun(Call& call, const Region& bytes, const Variable& array, CallSite allocated,
+                   const char* advice = sizeAdvice) {
   std::uint64_t offset = bytes.start() - array.bytes.start();
   complain({.check = Check::HostMemory,
             .message = fmt::format("{} runs {} bytes past the end of {}", call.function(),
                                    bytes.end() - array.bytes.end(), array.description),
-            .advice =
-                "make the array as large as the transfer, or the transfer as small as the array; sizes and pitches "
-                "are in bytes",
+            .advice = advice,
             .locations = {at("call", call.site(),
                              fmt::format("{} bytes{}, but there are {}", bytes.span(),
                                          offset != 0 ? fmt::format(" at offset {}", offset) : "", array.bytes.span())),
@@ -48,6 +53,10 @@ bool liesInLiveArray(Call& call, const Region& bytes) {
     allocated = block->created;
   } else if (mapping::holds(bytes.start())) {
     // It is the driver's memory, of which the heap's history knows nothing.
+    array = mapping::bufferMappingAt(bytes.start(), allocated);
+  } else if (std::optional<FreedSvmBlock> gone = freedSvmBlockAt(bytes.start());
+             gone && call.function().starts_with("clEnqueueSVM") && heap::isVacant(bytes.start())) {
+    return reportDead(call, "has been freed", {gone->bytes, gone->created, gone->freed}), false;
   } else if (isStatic(bytes.start())) {
     array = staticVariableAt(bytes.start(), searches.spend(call.site()));
   } else if (std::optional<heap::Block> freed = heap::freedBlockAt(bytes.start(), searches.spend(call.site()))) {
@@ -55,6 +64,9 @@ bool liesInLiveArray(Call& call, const Region& bytes) {
   } else if (std::optional<heap::Block> overrun = heap::overrunBlock(bytes)) {
     array = {"a heap array", overrun->bytes};
     allocated = overrun->allocated;
+  } else if (std::optional<heap::Block> passed = heap::blockEndingAt(bytes.start())) {
+    array = {"a heap array", passed->bytes};
+    allocated = passed->allocated;
   }
   if (array && bytes.end() > array->bytes.end())
     return reportOverrun(call, bytes, *array, allocated), false;
@@ -70,6 +82,31 @@ bool isSafeToUse(Call& call, const Region& bytes, bool willBeWritten) {
   if (bytes.empty() || !isOn(Check::HostMemory) || heap::surelyHolds(bytes) || liesInLiveArray(call, bytes))
     return true;
   return !willBeWritten && exists(bytes);
+}
+
+ScalarVariable vetValue(Call& call, const Region& bytes) {
+  constexpr std::uint64_t lowestAddress = 1 << 16;
+  if (!isOn(Check::HostMemory) || (bytes.start() >= lowestAddress && !values.spend(call.site())))
+    return {};
+  if (!exists(bytes)) {
+    complain({.check = Check::HostMemory,
+              .message = fmt::format("{} is given {:#x} as the address of the value", call.function(), bytes.start()),
+              .advice = "pass the address of a variable that holds the value, not the value itself",
+              .locations = {at("call", call.site())}});
+    throw Refusal{CL_INVALID_ARG_VALUE};
+  }
+  std::optional<Variable> local = isOnThisStack(bytes.start()) ? stackVariableAt(bytes.start()) : std::nullopt;
+  if (!local || local->type == Variable::Type::Unknown)
+    return {};
+  if (bytes.end() > local->bytes.end()) {
+    reportOverrun(call, bytes, *local, CallSite::Unknown, "give the variable the type of the kernel's parameter");
+    return {};
+  }
+  ScalarVariable scalar{local->type, local->bytes.span()};
+  if (local->bytes.start() != bytes.start() || scalar.sizeBytes > sizeof scalar.bits)
+    return {};
+  std::memcpy(&scalar.bits, bytesAt(bytes.start()), scalar.sizeBytes);
+  return scalar;
 }
 
 void vet(Command& command) {

@@ -9,6 +9,8 @@ namespace clarify::watch::host_memory {
 /// Reports what is wrong with `bytes`. False if the driver would crash on them, or damage other memory.
 bool isSafeToUse(Call& call, const Region& bytes, bool willBeWritten);
 
+/// For the value of a kernel's argument. Refuses the call if it cannot be read.
+ScalarVariable vetValue(Call& call, const Region& bytes);
 void vet(Command& command);
 
 } // namespace clarify::watch::host_memory

@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include <list>
 #include <map>
 #include <utility>
 
@@ -23,6 +24,7 @@ struct Loan {
   std::string name;
   std::multimap<std::uint64_t, Loan*>::iterator listed;
   std::weak_ptr<Storage> storage;
+  HomeFrame home;
   bool judged = true; ///< False once it has been reported, or is over.
 
   Clock users;
@@ -54,12 +56,47 @@ namespace {
 [[clang::no_destroy]] Budget fingerprints;
 [[clang::no_destroy]] Budget comparisons;
 
+constexpr const char* fetchAdvice = "read it between clEnqueueMapBuffer and clEnqueueUnmapMemObject, or after a read "
+                                    "to the same pointer: a device with "
+                                    "memory of its own copies results back only then";
+
+/// Results that were never fetched from an object that is gone. A release does not copy them back.
+struct LostResult {
+  Region bytes;
+  Tripwire wire;
+};
+[[clang::no_destroy]] std::list<LostResult> lostResults;
+constexpr std::size_t maxLostResults = 4;
+
+void watchLostResult(const Loan& loan) {
+  if (lostResults.size() == maxLostResults)
+    lostResults.pop_front();
+  LostResult& lost = lostResults.emplace_back(loan.unfetchedBytes);
+  lost.wire.armForUse(
+      lost.bytes, loan.created, [name = loan.name, lent = loan.created, written = *loan.unfetched](CallSite read) {
+        complain(
+            {.check = Check::HostPointer,
+             .message = fmt::format("the memory lent to {} is read, but the object was released without a map", name),
+             .advice = fetchAdvice,
+             .locations = {at("lent", lent), at("read", read), at("written", written, "this writes the object")}});
+      });
+}
+
+void forgetLostResults(const Region& bytes) {
+  lostResults.remove_if([&](const LostResult& lost) { return lost.bytes.overlaps(bytes); });
+}
+
 } // namespace
 
 Loan::Loan(const Storage& storage, const Region& host)
     : host(host), created(storage.created), name(storage.name()), listed(loans.emplace(host.start(), this)) {}
 
-Loan::~Loan() { loans.erase(listed); }
+Loan::~Loan() {
+  loans.erase(listed);
+  bool isUntouched = changedAt == CallSite::Unknown && !freedAt && contents && !contents->hasChangedAtAGlance();
+  if (judged && unfetched && isAllUnfetched && isUntouched && !home.hasLost(host.start()))
+    watchLostResult(*this);
+}
 
 namespace host_pointer {
 namespace {
@@ -102,11 +139,8 @@ void onTouch(Loan& loan, const Tripwire::Touch& touch) {
   if (!touch.wrote && (loan.storage.expired() || !loan.unfetched || (loan.contents && loan.contents->hasChanged())))
     return;
   if (!touch.wrote)
-    reportFault(
-        loan, "is read without a map",
-        "read it between clEnqueueMapBuffer and clEnqueueUnmapMemObject, or after a read to the same pointer: a "
-        "device with memory of its own copies results back only then",
-        {at("read", touch.site), at("written", *loan.unfetched, "this writes the object")});
+    reportFault(loan, "is read without a map", fetchAdvice,
+                {at("read", touch.site), at("written", *loan.unfetched, "this writes the object")});
   else if (!loan.users.finished() && (touch.changed || loan.unfetched))
     reportFault(loan, "is changed while a command may still be using it", changeAdvice,
                 {at("changed", touch.site), at("enqueued", loan.lastUse, "nothing has waited for this")});
@@ -161,7 +195,7 @@ void vetMemory(const Command& command, Loan& loan) {
   report::Location use = at("used", command.call.site(), "the object is still used here");
   if (loan.freedAt)
     return reportFault(loan, "has been freed", copyAdvice, {at("freed", *loan.freedAt), use});
-  bool hasReturned = isOutOfScope(loan.host.start());
+  bool hasReturned = loan.home.hasLost(loan.host.start());
   if (hasReturned || (!isStatic(loan.host.start()) && !exists(loan.host))) {
     loan.judged = true;
     reportFault(loan, hasReturned ? "belonged to a function that has returned" : "no longer exists", copyAdvice, {use});
@@ -189,6 +223,8 @@ void onLent(Storage& storage, const Region& host) {
   storage.loan = std::make_shared<Loan>(storage, host);
   storage.loan->judged = isOn(Check::HostPointer);
   storage.loan->storage = storage.weak_from_this();
+  storage.loan->home = HomeFrame(host.start());
+  forgetLostResults(host);
   heap::watchBlock(host.start());
   watchLoan(*storage.loan, storage.created);
 }
@@ -215,6 +251,7 @@ bool isLent(const Region& host) {
 }
 
 void vet(Command& command) {
+  forgetLostResults(command.hostTarget);
   for (const Access& access : command.accesses) {
     Loan* loan = access.storage->loan.get();
     if (loan == nullptr || command.type == Command::Type::Unmap || !isOn(Check::HostPointer))

@@ -10,7 +10,7 @@ void onCreated(const Handle& handle);
 void onReleased(const Handle& handle);
 void onSvmAllocated(const Storage& block);
 void onSvmFreed(const Storage& block);
-/// A wait or a launch, which is what marks the steps of a long run.
+/// A launch or a read, which is what marks the steps of a long run. Uploads and waits are also part of setting up.
 void onStep();
 
 } // namespace clarify::watch::leak

@@ -16,6 +16,9 @@
 namespace clarify::watch {
 namespace {
 
+struct Mapping;
+using MappingsByAddress = std::multimap<std::uint64_t, Mapping*, std::greater<>>;
+
 struct Mapping {
   Mapping(const Storage& storage, const Command& map);
   ~Mapping();
@@ -30,11 +33,10 @@ struct Mapping {
   std::optional<Fingerprint> contents;
   CallSite changedAt = CallSite::Unknown;
   Tripwire wire;
-  std::multimap<std::uint64_t, std::uint64_t, std::greater<>>::iterator listed;
+  MappingsByAddress::iterator listed;
 };
 
-/// The start and the end of each mapping, as the host sees it.
-[[clang::no_destroy]] std::multimap<std::uint64_t, std::uint64_t, std::greater<>> mappedRanges;
+[[clang::no_destroy]] MappingsByAddress mappedRanges;
 /// Read-only mappings whose contents have yet to arrive.
 [[clang::no_destroy]] std::set<Mapping*> arriving;
 [[clang::no_destroy]] Budget inspections;
@@ -43,7 +45,7 @@ struct Mapping {
 Mapping::Mapping(const Storage& storage, const Command& map)
     : storage(storage), region(map.accesses.front().region), host(mapping::hostBytesOf(map)),
       writable(map.accesses.front().writes), site(map.call.site()), stamp(map.stamp), judged(!map.isHeldBack()),
-      listed(mappedRanges.emplace(host.start(), host.end())) {}
+      listed(mappedRanges.emplace(host.start(), this)) {}
 
 Mapping::~Mapping() {
   mappedRanges.erase(listed);
@@ -65,6 +67,16 @@ Mappings& mappingsOf(Storage& storage) {
   if (!storage.mappings)
     storage.mappings = std::make_shared<Mappings>();
   return *storage.mappings;
+}
+
+Mapping* mappingAt(std::uint64_t address) {
+  // Mappings may nest, so the nearest start need not be that of the widest.
+  constexpr int nearest = 8;
+  auto range = mappedRanges.lower_bound(address);
+  for (int tried = 0; tried < nearest && range != mappedRanges.end(); ++tried, ++range)
+    if (address < range->second->host.end())
+      return range->second;
+  return nullptr;
 }
 
 /// Of several mappings at one address, a writable one ends last: which the program means to end cannot be known.
@@ -129,8 +141,9 @@ void watchUnmapped(Storage& storage, const Region& host, report::Location since)
                               "the new pointer",
               .locations = {at("touched", touch.site), since}});
   };
-  mappingsOf(storage).whileUnmapped.arm(host, Tripwire::Trigger::Any, Tripwire::Importance::Lingering, since.callSite,
-                                        onTouch);
+  // Another driver may give the memory of a mapping back to the system, and the program may get it from there.
+  auto trigger = storage.contents != nullptr ? Tripwire::Trigger::AnyOrTransfer : Tripwire::Trigger::Any;
+  mappingsOf(storage).whileUnmapped.arm(host, trigger, Tripwire::Importance::Lingering, since.callSite, onTouch);
 }
 
 /// What follows a mapping in the host's address space, if that is the rest of the object.
@@ -139,6 +152,20 @@ Region bytesAfter(const Mapping& mapping) {
   std::uint64_t base = storage.svmAddress != 0 ? storage.svmAddress : addressOf(storage.contents);
   bool isInPlace = mapping.host.start() == base + mapping.region.start();
   return isInPlace ? Region(mapping.host.end(), storage.sizeBytes - mapping.region.end()) : Region();
+}
+
+void watchDiscarded(Mapping& mapping) {
+  if (!isOn(Check::Mapping) || !inspections.spend(mapping.site))
+    return;
+  mapping.wire.armForUse(mapping.host, mapping.site, [&mapping](CallSite used) {
+    complain(
+        {.check = Check::Mapping,
+         .severity = Severity::Warning,
+         .message =
+             fmt::format("the host reads {} through a mapping that discards its contents", mapping.storage.name()),
+         .advice = "map it with CL_MAP_READ or CL_MAP_WRITE to get the contents",
+         .locations = {at("read", used), at("mapped", mapping.site, "mapped with CL_MAP_WRITE_INVALIDATE_REGION")}});
+  });
 }
 
 void recordMap(const Command& command, Storage& storage) {
@@ -158,6 +185,9 @@ void recordMap(const Command& command, Storage& storage) {
   }
   if (staysAsItIs)
     arriving.insert(&added);
+  bool isOwnMemory = !storage.loan && storage.svmAddress == 0;
+  if (command.blocking && !command.accesses.front().reads && isOwnMemory && mappings.current.size() == 1)
+    watchDiscarded(added);
   if (mappings.current.size() == 1 && added.judged)
     watchUnmapped(storage, bytesAfter(added), at("mapped", added.site));
 }
@@ -228,14 +258,17 @@ bool isMappedAlready(const Command& map) {
                                [&](const Mapping& mapping) { return mapping.region.overlaps(access.region); }) > 1;
 }
 
-bool holds(std::uint64_t address) {
-  // Mappings may nest, so the nearest start need not be that of the widest.
-  constexpr int nearest = 8;
-  auto range = mappedRanges.lower_bound(address);
-  for (int tried = 0; tried < nearest && range != mappedRanges.end(); ++tried, ++range)
-    if (address < range->second)
-      return true;
-  return false;
+bool holds(std::uint64_t address) { return mappingAt(address) != nullptr; }
+
+std::optional<Variable> bufferMappingAt(std::uint64_t address, CallSite& mapped) {
+  const Mapping* mapping = mappingAt(address);
+  if (mapping == nullptr || mapping->storage.loan || std::string_view(mapping->storage.noun) != "buffer")
+    return std::nullopt;
+  mapped = mapping->site;
+  std::uint64_t end = mapping->host.end();
+  while (const Mapping* next = mappingAt(end))
+    end = next->host.end();
+  return Variable{"the mapping of " + mapping->storage.name(), {mapping->host.start(), end - mapping->host.start()}};
 }
 
 void onSvmAllocated(Storage& block) {
@@ -243,6 +276,10 @@ void onSvmAllocated(Storage& block) {
 }
 
 void vet(Command& command) {
+  Tripwire::onTransfer(command.hostSource, command.call.site());
+  Tripwire::onTransfer(command.hostTarget, command.call.site());
+  if (Mapping* filled = mappingAt(command.hostTarget.start()); filled != nullptr && filled->writable)
+    filled->wire.disarm();
   for (const Access& access : command.accesses) {
     if (!access.storage->mappings || command.type == Command::Type::Map)
       continue;

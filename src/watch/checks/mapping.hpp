@@ -19,6 +19,8 @@ bool isMapped(const Storage& storage);
 bool isMappedAlready(const Command& map);
 /// Whether a host address lies in a current mapping.
 bool holds(std::uint64_t address);
+/// That mapping with those that adjoin it, if its end is the end of what the host may use.
+std::optional<Variable> bufferMappingAt(std::uint64_t address, report::CallSite& mapped);
 
 void onSvmAllocated(Storage& block);
 void vet(Command& command);

@@ -26,6 +26,7 @@ struct Transfer {
   CallSite site;
   bool judged; ///< False if only its memory is remembered.
   std::optional<Fingerprint> source;
+  HomeFrame home;
   CallSite changedAt = CallSite::Unknown;
   Tripwire wire;
 };
@@ -60,6 +61,7 @@ void compareSource(Transfer& transfer) {
 
 void watchTransfer(Transfer& transfer) {
   heap::watchBlock(transfer.bytes.start());
+  transfer.home = HomeFrame(transfer.bytes.start());
   Budget::Turn turn = inspections.take(transfer.site);
   if (!transfer.fillsHost)
     transfer.source.emplace(transfer.bytes, turn);
@@ -107,8 +109,14 @@ bool isBeingWritten(const Region& bytes) {
 
 void vetScopes() {
   for (Transfer& transfer : transfers)
-    if (transfer.judged && isOutOfScope(transfer.bytes.start()))
+    if (transfer.judged && transfer.home.hasLost(transfer.bytes.start()))
       reportFault(transfer, "out of scope", CallSite::Unknown);
+}
+
+void onReadByCall(Call& call, const Region& bytes) {
+  for (Transfer& transfer : transfers)
+    if (transfer.judged && transfer.fillsHost && transfer.bytes.overlaps(bytes))
+      reportFault(transfer, "used", call.site());
 }
 
 void vet(Command& command) {

@@ -12,6 +12,8 @@ bool isBeingWritten(const Region& bytes);
 
 /// Before a wait, in which a transfer to a function that has returned may wreck the stack.
 void vetScopes();
+/// The call takes these bytes as they are now.
+void onReadByCall(Call& call, const Region& bytes);
 void vet(Command& command);
 void record(const Command& command);
 void onFinished();

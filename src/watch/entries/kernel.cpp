@@ -3,7 +3,9 @@
 #include "watch/entries/entries.hpp"
 
 #include "watch/checks/api_error.hpp"
+#include "watch/checks/host_memory.hpp"
 #include "watch/checks/object_lifetime.hpp"
+#include "watch/checks/transfer_in_flight.hpp"
 #include "watch/command.hpp"
 
 #include <algorithm>
@@ -101,9 +103,14 @@ cl_int setKernelArg(cl_kernel handle, cl_uint index, std::size_t size, const voi
     KernelArgument given{.kind = KernelArgument::Kind::Value};
     std::shared_ptr<Object> object;
     if (kernel && index < kernel->arguments.size() && value != nullptr) {
+      const compiler::Parameter* parameter = kernel->parameter(index);
+      // The driver refuses a wrong size without reading.
+      if (parameter != nullptr && parameter->kind == ParameterKind::Value && parameter->sizeBytes == size) {
+        given.variable = host_memory::vetValue(call, Region(0, size).from(value));
+        transfer_in_flight::onReadByCall(call, Region(0, size).from(value));
+      }
       std::memcpy(&given.bits, value, std::min(size, sizeof given.bits));
       const void* address = bytesAt(given.bits);
-      const compiler::Parameter* parameter = kernel->parameter(index);
       bool mayBeNull = parameter != nullptr && parameter->access == compiler::ImageAccess::None;
       auto kind = size == sizeof address ? handleKindOf(parameter, address) : std::nullopt;
       if (kind && (address != nullptr || !mayBeNull))
@@ -192,6 +199,7 @@ cl_int enqueueNdRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint di
       launch.firstWorkItem += shape.offset[dimension] = offset != nullptr ? offset[dimension] : 0;
       shape.local[dimension] = local != nullptr ? local[dimension] : 0;
     }
+    transfer_in_flight::onReadByCall(call, Region(0, dimensions * sizeof *global).from(global));
     addArguments(launch, kernel, workItems, std::move(shape));
     if (workItems == 0)
       launch.accesses.clear();

@@ -5,6 +5,7 @@
 #include "watch/checks/argument_mismatch.hpp"
 #include "watch/checks/host_memory.hpp"
 #include "watch/checks/host_pointer.hpp"
+#include "watch/checks/transfer_in_flight.hpp"
 #include "watch/checks/unwritten_read.hpp"
 #include "watch/host/watchpoints.hpp"
 
@@ -72,6 +73,8 @@ cl_mem createAnyBuffer(cl_mem_flags flags, std::size_t size, void* pointer, cl_i
     bool isLent = (flags & CL_MEM_USE_HOST_PTR) != 0;
     if (!(isLent && svmBlockAt(host.start())) && !host_memory::isSafeToUse(call, host, isLent))
       throw Refusal{CL_INVALID_HOST_PTR};
+    if (!isLent)
+      transfer_in_flight::onReadByCall(call, host);
     Watchpoints::beforeCopying(host.span());
     std::shared_ptr<Memory> buffer = call.wrap(call.forward(leading..., flags, size, pointer));
     if (buffer) {

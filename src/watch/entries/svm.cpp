@@ -37,7 +37,7 @@ void* allocate(cl_context context, cl_svm_mem_flags flags, std::size_t size, cl_
 
 void forgetBlock(Storage& block) {
   leak::onSvmFreed(block);
-  removeSvmBlock(block);
+  removeSvmBlock(block, report::knownCallSite());
 }
 
 void freeNow(cl_context context, void* pointer) {

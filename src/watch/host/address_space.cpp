@@ -52,4 +52,24 @@ bool isOutOfScope(std::uint64_t address) {
   return address < Call::stackPointer() && isOnThisStack(address) && isOnThisStack(Call::stackPointer());
 }
 
+HomeFrame::HomeFrame(std::uint64_t address) {
+  if (report::knownCallSite() == report::CallSite::Unknown || !isOnThisStack(address))
+    return;
+  if (std::optional<report::LiveFrame> frame = report::liveFrameAround(address); frame && isOnThisStack(frame->top)) {
+    returnSlot_ = reinterpret_cast<const std::uintptr_t*>(frame->top) - 1;
+    returnAddress_ = *returnSlot_;
+  }
+}
+
+[[gnu::no_sanitize("address", "thread")]] bool HomeFrame::hasReturned() const {
+  return returnSlot_ != nullptr && (!exists({addressOf(returnSlot_), 1}) || *returnSlot_ != returnAddress_);
+}
+
+bool HomeFrame::hasLost(std::uint64_t address) const {
+  if (isOutOfScope(address) || hasReturned())
+    return true;
+  const std::uintptr_t* slot = returnSlot_ != nullptr ? HomeFrame(address).returnSlot_ : nullptr;
+  return slot != nullptr && slot != returnSlot_;
+}
+
 } // namespace clarify::watch

@@ -105,6 +105,13 @@ std::uint64_t blockStart(std::uint64_t address, std::uint64_t reachBytes) {
   return endsBefore || (mark & HeapMap::starts) == 0 ? 0 : granule;
 }
 
+bool isInProgramsBlock(std::uint64_t address) {
+  if (blockEnd(address, farBytes) <= address)
+    return false;
+  std::uint64_t start = blockStart(address, farBytes);
+  return start == 0 || (*map()->markOf(start) & HeapMap::own) == 0;
+}
+
 } // namespace
 
 report::CallSite FreedMemory::site() const { return report::captureInterruptedSite(caller - 1); }
@@ -134,6 +141,15 @@ std::optional<Block> overrunBlock(const Region& bytes) {
   return Block{{start, end - start}, report::siteOfCall(isKnown ? history.allocatedBy : 0)};
 }
 
+std::optional<Block> blockEndingAt(std::uint64_t address) {
+  bool isEnd = isTracked() && blockEnd(address - 1, 1) == address;
+  return isEnd ? overrunBlock({address - 1, 2}) : std::nullopt;
+}
+
+bool isVacant(std::uint64_t address) {
+  return !exists({address, 1}) || (isTracked() && address < addressOf(sbrk(0)) && !isInProgramsBlock(address));
+}
+
 std::optional<Block> freedBlockAt(std::uint64_t address, bool maySearch) {
   if (!isTracked())
     return std::nullopt;
@@ -147,11 +163,8 @@ std::optional<Block> freedBlockAt(std::uint64_t address, bool maySearch) {
   if (!holdsIt(history) ||
       (history.sizeBytes >= smallBlockBytes && address >= addressOf(sbrk(0)) && exists({address, 1})))
     return std::nullopt;
-  if (blockEnd(address, farBytes) > address) {
-    std::uint64_t start = blockStart(address, farBytes);
-    if (start == 0 || (*map()->markOf(start) & HeapMap::own) == 0)
-      return std::nullopt;
-  }
+  if (isInProgramsBlock(address))
+    return std::nullopt;
   return Block{
       {history.start, history.sizeBytes}, report::siteOfCall(history.allocatedBy), report::siteOfCall(history.freedBy)};
 }

@@ -32,6 +32,10 @@ const void* allocator();
 bool surelyHolds(const Region& bytes);
 /// The block in which `bytes` start, if they run past its end.
 std::optional<Block> overrunBlock(const Region& bytes);
+/// The block just below `address`, whose own bookkeeping the allocator keeps there.
+std::optional<Block> blockEndingAt(std::uint64_t address);
+/// Whether the address is surely in none of the program's live blocks, nor in memory that it has mapped.
+bool isVacant(std::uint64_t address);
 /// The block around `address` that the program has lately freed, if it has not been given the memory again. Unless it
 /// `maySearch`, only one that starts there.
 std::optional<Block> freedBlockAt(std::uint64_t address, bool maySearch);

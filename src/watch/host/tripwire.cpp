@@ -4,7 +4,6 @@
 #include "watch/budget.hpp"
 #include "watch/call.hpp"
 #include "watch/guard/page_guard.hpp"
-#include "watch/host/address_space.hpp"
 #include "watch/host/fingerprint.hpp"
 #include "watch/host/heap.hpp"
 #include "watch/host/interruption.hpp"
@@ -80,10 +79,7 @@ void Tripwire::arm(const Region& bytes, Trigger trigger, Importance importance, 
   onTouch_ = std::move(onTouch);
   awaitsGuard_ = isAffordable;
   attempts_ = waitsLeft_ = unchangingStores_ = 0;
-  bool hasTrace = report::knownCallSite() != report::CallSite::Unknown;
-  std::optional<report::LiveFrame> frame = hasTrace ? report::liveFrameAround(bytes.start()) : std::nullopt;
-  returnSlot_ = frame && isOnThisStack(frame->top) ? reinterpret_cast<const std::uintptr_t*>(frame->top) - 1 : nullptr;
-  returnAddress_ = returnSlot_ != nullptr ? *returnSlot_ : 0;
+  home_ = HomeFrame(bytes.start());
   if (turn == Budget::Turn::Skipped)
     return;
   waitsLeft_ = importance == Importance::Urgent ? waitsIfUrgent : waitsPerTurn;
@@ -115,14 +111,22 @@ void Tripwire::disarmWithin(const Region& bytes) {
       armed[index]->disarm();
 }
 
-bool Tripwire::wantsGuard() const { return awaitsGuard_ || range_ != RangeId::None; }
-
-bool Tripwire::hasLostItsFrame() const {
-  return returnSlot_ != nullptr && (!exists({addressOf(returnSlot_), 1}) || *returnSlot_ != returnAddress_);
+void Tripwire::onTransfer(const Region& bytes, report::CallSite site) {
+  // Only where it starts: a transfer that runs into the memory from elsewhere is an overrun.
+  auto isGiven = [&](Tripwire* wire) {
+    return wire->trigger_ == Trigger::AnyOrTransfer && wire->bytes_.overlaps({bytes.start(), 1});
+  };
+  if (auto wire = bytes.empty() ? armed.end() : std::ranges::find_if(armed, isGiven); wire != armed.end()) {
+    auto onTouch = (*wire)->onTouch_;
+    (*wire)->disarm();
+    onTouch({.site = site});
+  }
 }
 
+bool Tripwire::wantsGuard() const { return awaitsGuard_ || range_ != RangeId::None; }
+
 void Tripwire::fire(const Interruption& interruption, Touch touch) {
-  if (hasLostItsFrame())
+  if (home_.hasReturned())
     return disarm();
   auto onTouch = onTouch_;
   disarm();
@@ -161,8 +165,11 @@ void Tripwire::updateRanges() {
         fate != guard::Fate::Alive) {
       wire->range_ = RangeId::None;
       wire->awaitsGuard_ = fate == guard::Fate::Interrupted;
+      // Our own waiting for the driver interrupts the guard, and the waits are rationed already.
+      if (wire->waitsLeft_ != 0)
+        wire->attempts_ = 0;
     }
-    if (wire->hasLostItsFrame() || (!wire->wantsGuard() && wire->watchpoints_ == 0)) {
+    if (wire->home_.hasReturned() || (!wire->wantsGuard() && wire->watchpoints_ == 0)) {
       wire->disarm();
     } else if (std::exchange(wire->awaitsGuard_, false) && wire->attempts_++ < mostAttempts && guard::canAfford(true)) {
       waiting.push_back(wire);

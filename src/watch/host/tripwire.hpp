@@ -1,6 +1,7 @@
 #pragma once
 
 #include "report/finding.hpp"
+#include "watch/host/address_space.hpp"
 #include "watch/region.hpp"
 
 #include <functional>
@@ -23,7 +24,8 @@ public:
   enum class Trigger : std::uint8_t {
     Write,
     Any,
-    ReadOrWrite, ///< Like `Any`, and says which. Takes two watchpoints.
+    AnyOrTransfer, ///< Like `Any`, and also when a transfer is given the memory.
+    ReadOrWrite,   ///< Like `Any`, and says which. Takes two watchpoints.
   };
   /// Which gives way when there are too many.
   enum class Importance : std::uint8_t {
@@ -54,6 +56,7 @@ public:
   bool isArmed() const { return onTouch_ != nullptr; }
 
   static void disarmWithin(const Region& bytes);
+  static void onTransfer(const Region& bytes, report::CallSite site);
 
   // The two ends of an OpenCL call that is not within another. The second may give up the lock for a while.
   static void onCallFromProgram();
@@ -65,7 +68,6 @@ private:
   static bool onGuardedTouch(const guard::Touch& touch, const void* context);
   static void updateRanges();
   bool wantsGuard() const;
-  bool hasLostItsFrame() const;
   void fire(const Interruption& interruption, Touch touch);
 
   Region bytes_;
@@ -78,9 +80,7 @@ private:
   guard::RangeId range_{};
   unsigned watchpoints_ = 0;
   unsigned unchangingStores_ = 0;
-  // Of an array on the stack: where its function's return address is, and what it was.
-  const std::uintptr_t* returnSlot_ = nullptr;
-  std::uintptr_t returnAddress_ = 0;
+  HomeFrame home_;
 };
 
 } // namespace clarify::watch

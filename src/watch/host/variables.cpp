@@ -49,7 +49,7 @@ std::optional<Variable> stackVariableAt(std::uint64_t address) {
   }
   if (widest == nullptr)
     return Variable{"the stack frame that holds it", {address, found.end() - address}};
-  return Variable{"local variable `" + widest->name + '`', found};
+  return Variable{"local variable `" + widest->name + '`', found, widest->type};
 }
 
 std::optional<Variable> staticVariableAt(std::uint64_t address, bool maySearch) {

@@ -80,3 +80,42 @@ FAULTY(longs_for_ints) {
   cl_mem in = make_buffer(&env, CL_MEM_COPY_HOST_PTR, sizeof wide, faulty ? (void *)wide : narrow); /* FAULT */
   launch("twice", in, fresh()); /* FAULT */
 }
+
+FAULTY(int_variable_for_a_float) {
+  int whole = -1;
+  float real = 1e-42f;
+  launch_with("scale", zeros(), 4, faulty ? (void *)&whole : &real); /* FAULT */
+}
+
+FAULTY(half_of_a_double_for_a_float) {
+  double wide = 2;
+  float narrow = 2;
+  launch_with("scale", zeros(), sizeof narrow, faulty ? (void *)&wide : &narrow); /* FAULT */
+}
+
+FAULTY(half_of_a_handle_for_a_float) {
+  cl_mem buffer = zeros();
+  launch_with("scale", buffer, 4, faulty ? (void *)&buffer : &(float){2}); /* FAULT */
+}
+
+FAULTY(doubles_through_a_map) {
+  cl_mem buffer = fresh();
+  void *view = map(buffer, CL_MAP_WRITE);
+  for (int i = 0; i < n >> faulty; i++) faulty ? (((double *)view)[i] = i * 0.1237) : (((float *)view)[i] = i * 0.1237);
+  unmap(buffer, view);
+  launch_with("scale", buffer, 4, &(float){2}); /* FAULT */
+}
+
+FAULTY(floats_for_doubles) {
+  double doubles[SMALL];
+  float floats[SMALL];
+  for (int i = 0; i < SMALL; i++) floats[i] = doubles[i] = i * 0.1237;
+  cl_mem in = make_buffer(&env, CL_MEM_COPY_HOST_PTR, bytes << !faulty, faulty ? (void *)floats : doubles); /* FAULT */
+  launch("truncate", in, fresh()); /* FAULT */
+}
+
+CORRECT(tiny_probabilities_beside_their_values) {
+  float pairs[SMALL];
+  for (int i = 0; i < SMALL; i++) pairs[i] = i % 2 ? 1 + i * 0.1f : 1e-12f * i;
+  launch_with("scale", make_buffer(&env, CL_MEM_COPY_HOST_PTR, bytes, pairs), 4, &(float){2});
+}

@@ -73,3 +73,13 @@ CORRECT(set_by_a_thread_that_waits_for_another_process) {
   pthread_create(&thread, NULL, set_after_a_child_process, gate);
   CHECK(clWaitForEvents(1, &gate));
 }
+
+FAULTY(polls_behind_a_user_event_that_is_gone) {
+  cl_event gate = clCreateUserEvent(env.context, NULL), marker; /* FAULT */
+  clEnqueueMarkerWithWaitList(env.queue, 1, &gate, &marker);
+  clFlush(env.queue);
+  if (!faulty) clSetUserEventStatus(gate, CL_COMPLETE);
+  clReleaseEvent(gate);
+  for (cl_int status = CL_QUEUED; status > CL_COMPLETE;)
+    clGetEventInfo(marker, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL); /* FAULT */
+}

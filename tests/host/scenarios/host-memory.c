@@ -103,3 +103,32 @@ FAULTY(middle_of_a_freed_array) {
   if (faulty) free(rows); /* FAULT */
   upload(buffer, CL_TRUE, rows + 3 * n); /* FAULT */
 }
+
+FAULTY(offset_in_bytes_added_to_a_typed_pointer) {
+  size_t offset = bytes / 4;
+  int *target = faulty ? host + offset : host + offset / sizeof *host;
+  clEnqueueReadBuffer(env.queue, copied(), CL_TRUE, offset, offset, target, 0, NULL, NULL); /* FAULT */
+}
+
+FAULTY(pinned_memory_is_too_small) {
+  size_t size = faulty ? n : bytes;
+  cl_mem pinned = make_buffer(&env, CL_MEM_ALLOC_HOST_PTR, size, NULL);
+  void *view = clEnqueueMapBuffer(env.queue, pinned, CL_TRUE, CL_MAP_WRITE, 0, size, 0, NULL, NULL, NULL); /* FAULT */
+  download(copied(), CL_TRUE, view); /* FAULT */
+}
+
+FAULTY(copy_into_freed_svm) {
+  void *block = clSVMAlloc(env.context, 0, bytes, 0);
+  if (faulty) clSVMFree(env.context, block); /* FAULT */
+  clEnqueueSVMMemcpy(env.queue, CL_TRUE, block, host, bytes, 0, NULL, NULL); /* FAULT */
+}
+
+FAULTY(int_variable_for_a_long_argument) {
+  int narrow = 1;
+  long wide = 1;
+  clSetKernelArg(kernel_named("add_long"), 1, sizeof wide, faulty ? (void *)&narrow : &wide); /* FAULT */
+}
+
+FAULTY(value_for_the_address_of_an_argument) {
+  clSetKernelArg(kernel_named("add_long"), 1, sizeof n, faulty ? (void *)n : &n); /* FAULT */
+}

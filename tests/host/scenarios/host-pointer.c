@@ -238,3 +238,21 @@ CORRECT(halves_are_mapped_in_reverse) {
     clEnqueueMapBuffer(env.queue, values, CL_TRUE, CL_MAP_READ, half * bytes / 2, bytes / 2, 0, NULL, NULL, NULL);
   EXPECT(sum(host) == 2 * n);
 }
+
+FAULTY_ANYWHERE(read_after_a_release_without_a_map) {
+  cl_mem values = lent(); /* FAULT */
+  launch("increment", values, NULL);
+  faulty ? finish() : (void)download(values, CL_TRUE, host);
+  clReleaseMemObject(values);
+  sink = 2 * host[3]; /* FAULT */
+}
+
+CORRECT(filled_by_a_read_after_the_release) {
+  cl_mem values = lent(), copy = fresh();
+  launch("increment", values, NULL);
+  clEnqueueCopyBuffer(env.queue, values, copy, 0, 0, bytes, 0, NULL, NULL);
+  finish();
+  clReleaseMemObject(values);
+  download(copy, CL_TRUE, host);
+  EXPECT(sum(host) == 2 * n);
+}

@@ -9,7 +9,7 @@ FAULTY(buffer_made_in_each_step) {
 }
 
 CORRECT(many_buffers_set_up_once) {
-  for (int i = 0; i < 500; i++) fresh();
+  for (int i = 0; i < 500; i++) upload(fresh(), CL_TRUE, host);
 }
 
 CORRECT(events_kept_for_profiling) {
@@ -22,9 +22,10 @@ CORRECT(events_kept_for_profiling) {
 }
 
 FAULTY(svm_block_made_in_each_step) {
+  cl_mem result = copied();
   for (int step = 0; step < 300; step++) {
     void *block = clSVMAlloc(env.context, 0, bytes, 0); /* FAULT */
-    finish();
+    download(result, CL_TRUE, host);
     if (!faulty) clSVMFree(env.context, block);
   }
 }

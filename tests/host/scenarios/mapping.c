@@ -119,3 +119,22 @@ CORRECT(halves_are_mapped_one_after_the_other) {
     unmap(buffer, halves[i]);
   }
 }
+
+FAULTY(unmapped_pointer_is_given_to_a_transfer) {
+  cl_mem pinned = make_buffer(&env, CL_MEM_ALLOC_HOST_PTR, bytes, NULL);
+  int *view = map(pinned, CL_MAP_WRITE);
+  set_all(view, 1);
+  if (faulty) unmap(pinned, view); /* FAULT */
+  upload(fresh(), CL_TRUE, view); /* FAULT */
+}
+
+FAULTY(read_through_a_map_that_discards) {
+  int *view = map(copied(), faulty ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE); /* FAULT */
+  sink = 2 * view[3]; /* FAULT */
+}
+
+CORRECT(map_that_discards_is_filled_by_a_transfer) {
+  int *view = map(copied(), CL_MAP_WRITE_INVALIDATE_REGION);
+  download(copied(), CL_TRUE, view);
+  EXPECT(sum(view) == n);
+}

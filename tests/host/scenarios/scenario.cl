@@ -29,6 +29,7 @@ kernel void sum_padded(global const Padded *in, global int *out) { out[get_globa
 
 kernel void scale(global float *values, float factor) { values[get_global_id(0)] *= factor; }
 kernel void scale_by_double(global float *values, double factor) { values[get_global_id(0)] *= factor; }
+kernel void truncate(global const double *in, global int *out) { out[get_global_id(0)] = in[get_global_id(0)]; }
 kernel void add_long(global int *values, long step) { values[get_global_id(0)] += step; }
 
 kernel void number_odds(global int *out) { if (get_global_id(0) % 2 == 1) out[get_global_id(0)] = 1; }

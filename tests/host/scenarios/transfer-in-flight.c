@@ -244,3 +244,35 @@ FAULTY(hundreds_of_rows_are_read_back) {
   if (!faulty) finish();
   for (int row = 0; row < 300; row++) sink = rows[row * n + 5]; /* FAULT */
 }
+
+static void upload_zero(cl_mem buffer) {
+  int zero = 0;
+  clEnqueueWriteBuffer(env.queue, buffer, !faulty, 0, sizeof zero, &zero, 0, NULL, NULL);
+}
+
+/* The arguments of the next call cover the variable's place, and need not change it. */
+FAULTY(scalar_of_a_small_function_that_has_returned) {
+  cl_mem values = copied();
+  upload_zero(values); /* FAULT */
+  clEnqueueReadBuffer(env.queue, values, CL_TRUE, 0, bytes, host, 0, NULL, NULL);
+}
+
+FAULTY(target_is_copied_into_a_new_buffer) {
+  download(copied(), !faulty, host); /* FAULT */
+  copied(); /* FAULT */
+}
+
+FAULTY(target_is_given_as_an_argument) {
+  cl_kernel kernel = kernel_named("number_from");
+  download(copied(), !faulty, host); /* FAULT */
+  clSetKernelArg(kernel, 1, sizeof *host, host); /* FAULT */
+}
+
+FAULTY(target_is_given_as_the_global_size) {
+  cl_kernel kernel = kernel_named("number");
+  cl_mem out = fresh(), count = make_buffer(&env, CL_MEM_COPY_HOST_PTR, sizeof n, &n);
+  static size_t items = 1;
+  clSetKernelArg(kernel, 0, sizeof out, &out);
+  clEnqueueReadBuffer(env.queue, count, !faulty, 0, sizeof items, &items, 0, NULL, NULL); /* FAULT */
+  clEnqueueNDRangeKernel(env.queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL); /* FAULT */
+}
