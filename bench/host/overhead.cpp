@@ -61,6 +61,7 @@ int main(int argc, char** argv) {
 
   int count = 0;
   timeCalls("wait", seconds, 200, [&] { device.finish(); });
+  timeCalls("set-argument", seconds, 200, [&] { setArgument(kernel, 0, counter); });
   timeCalls("launch-and-wait", seconds, 200, [&] { launch(), device.finish(); });
   timeCalls("small-read-and-wait", seconds, 200, [&] { read(counter, CL_FALSE, &count), device.finish(); });
 

@@ -34,7 +34,7 @@ bool awaitMarker(const cl_icd_dispatch& table, cl_command_queue queue) {
     auto waited = std::chrono::steady_clock::now() - start;
     if (error != CL_SUCCESS || status <= CL_COMPLETE || waited > patience)
       break;
-    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 8, 1ms));
+    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 16, 1ms));
   }
   table.clReleaseEvent(marker);
   return status == CL_COMPLETE;

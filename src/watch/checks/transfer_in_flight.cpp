@@ -59,6 +59,14 @@ void compareSource(Transfer& transfer) {
     reportFault(transfer, "changed", transfer.changedAt);
 }
 
+/// Closing pages and opening them again takes longer than copying them.
+Region partToGuard(const Region& bytes, Budget::Turn turn) {
+  std::uint64_t headBytes = std::max<std::uint64_t>(1 << 20, bytes.span() / 64);
+  if (turn == Budget::Turn::First || bytes.span() <= headBytes)
+    return bytes;
+  return {bytes.start(), std::min(headBytes, bytes.rowBytes())};
+}
+
 void watchTransfer(Transfer& transfer) {
   heap::watchBlock(transfer.bytes.start());
   transfer.home = HomeFrame(transfer.bytes.start());
@@ -68,10 +76,11 @@ void watchTransfer(Transfer& transfer) {
   if (turn == Budget::Turn::Skipped)
     return;
   if (transfer.fillsHost)
-    return transfer.wire.arm(transfer.bytes, Tripwire::Trigger::Any, Tripwire::Importance::Urgent, transfer.site,
+    return transfer.wire.arm(partToGuard(transfer.bytes, turn), Tripwire::Trigger::Any, Tripwire::Importance::Urgent,
+                             transfer.site,
                              [&transfer](const Tripwire::Touch& touch) { reportFault(transfer, "used", touch.site); });
-  transfer.wire.arm(transfer.bytes, Tripwire::Trigger::Write, Tripwire::Importance::Locating, transfer.site,
-                    [&transfer](const Tripwire::Touch& touch) {
+  transfer.wire.arm(partToGuard(transfer.bytes, turn), Tripwire::Trigger::Write, Tripwire::Importance::Locating,
+                    transfer.site, [&transfer](const Tripwire::Touch& touch) {
                       transfer.changedAt = touch.site;
                       // Storing the value that is already there does no harm.
                       touch.changed ? reportFault(transfer, "changed", touch.site) : compareSource(transfer);

@@ -16,7 +16,7 @@ constexpr std::uint64_t glanceBytes = 4096;
 std::uint64_t bytesToHash(std::uint64_t sizeBytes, Budget::Turn turn) {
   switch (turn) {
   case Budget::Turn::First: return sizeBytes;
-  case Budget::Turn::Due: return std::min(sizeBytes, std::max<std::uint64_t>(1 << 20, sizeBytes / 32));
+  case Budget::Turn::Due: return std::min(sizeBytes, std::max<std::uint64_t>(1 << 20, sizeBytes / 64));
   default: return std::min(sizeBytes, glanceBytes);
   }
 }

@@ -8,7 +8,7 @@ namespace clarify::watch {
 /// Tells whether host memory has changed.
 class Fingerprint {
 public:
-  /// Hashes all of the bytes on a first turn, up to 1 MiB or a 32nd of them on a later one, and else 4 KiB, which takes
+  /// Hashes all of the bytes on a first turn, up to 1 MiB or a 64th of them on a later one, and else 4 KiB, which takes
   /// a fraction of a microsecond. Samples are evenly spread, the first and the last bytes among them.
   explicit Fingerprint(const Region& bytes, Budget::Turn turn = Budget::Turn::Skipped);
 
