@@ -5,7 +5,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <unistd.h>
 
 #include <set>
@@ -23,12 +22,6 @@ bool isCapture(const fs::path& path) {
   } catch (const capture::FormatError&) {
     return false;
   }
-}
-
-bool staysSilent(int socket) {
-  constexpr int pauseMilliseconds = 20;
-  pollfd input{.fd = socket, .events = POLLIN};
-  return poll(&input, 1, pauseMilliseconds) == 0;
 }
 
 /// What a process has not released, children first. The capture's reader would keep it through all later processes.
@@ -84,6 +77,9 @@ void CaptureFile::write(capture::Record record) {
   if (auto* site = std::get_if<capture::Site>(&record))
     site->places = symbolizer_.resolve(std::exchange(site->stack, {}));
   writer_->write(record);
+  // Only whole blocks of zstd's can be read, so a cut anywhere then loses no earlier command.
+  if (std::holds_alternative<capture::Begin>(record) || std::holds_alternative<capture::End>(record))
+    writer_->flush();
 }
 
 void CaptureFile::copyStream(int socket, const std::shared_ptr<capture::ChunkPool>& pool) {
@@ -91,12 +87,7 @@ void CaptureFile::copyStream(int socket, const std::shared_ptr<capture::ChunkPoo
   Leftovers leftovers;
   while (std::optional<capture::Record> record = reader.next()) {
     leftovers.follow(*record);
-    bool isCommand = std::holds_alternative<capture::Begin>(*record) || std::holds_alternative<capture::End>(*record);
     write(std::move(*record));
-    if (isCommand && staysSilent(socket)) {
-      std::scoped_lock lock(mutex_);
-      writer_->flush();
-    }
   }
   if (!leftovers.areInUse)
     for (capture::Id id : leftovers.ids)
