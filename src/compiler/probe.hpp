@@ -21,6 +21,7 @@ struct ElementType {
   std::string name = "byte";
   std::uint64_t sizeBytes = 1;
   std::vector<Field> fields{Field{}}; ///< In ascending order.
+  bool hidesFloats = false;           ///< Its integers may be the parts of floats, as in a union.
 };
 
 /// Something that the implementation chooses.
@@ -53,12 +54,15 @@ enum class ProbeKind : std::uint8_t {
   /// Disturbs each result that has latitude. It takes a `Disturbance`.
   Noise,
   /// The same, slower and complete: only this one obeys `Disturbance::modes`, and only this one can show that a value
-  /// is
-  /// out of reach.
+  /// is out of reach.
   FullNoise,
+  /// Takes what has overflowed to have the other sign. It takes a `std::uint32_t` with a bit for each group of uses.
+  Overflow,
   /// Finds the last store to one address. It takes a `global StoreTrace*`.
   Trace,
 };
+
+inline constexpr unsigned overflowUseGroups = 8;
 
 struct ProbeRequest {
   unsigned kernelIndex = 0;

@@ -68,6 +68,14 @@ compiler::MathPermissions permissionsOf(const capture::Program& program, const d
   return {isUnsafe, isFast || has("-cl-finite-math-only"), isUnsafe || has("-cl-no-signed-zero")};
 }
 
+bool namesCompilersValue(const capture::Unit& unit) {
+  const auto names = [](const std::string& text) {
+    return std::ranges::any_of(std::array{"FP_ILOGB", "__DATE__", "__TIME"},
+                               [&](const char* macro) { return text.find(macro) != std::string::npos; });
+  };
+  return names(unit.source) || std::ranges::any_of(unit.headers, names, &capture::Header::text);
+}
+
 devices::Description read(const capture::Device& device) {
   try {
     return device.description.empty() ? devices::Description{} : devices::fromJson(device.description);
@@ -88,6 +96,7 @@ BuiltProgram::BuiltProgram(const capture::Program& program, const capture::Devic
   if (module_->kind != compiler::Module::Kind::Executable)
     throw Unjudgeable("its program is a library");
   mentionsSubGroups_ = module_->bitcode.find("sub_group") != std::string::npos;
+  usesCompilersValues_ = std::ranges::any_of(program.units, namesCompilersValue);
   executable_ = std::make_unique<runtime::Executable>(module_, number_);
 }
 

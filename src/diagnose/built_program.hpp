@@ -53,6 +53,8 @@ public:
   const devices::Description& device() const { return device_; }
   compiler::MathPermissions math() const { return math_; }
   bool hasVariables() const { return module_->programDataBytes > 0; }
+  /// Such as `__TIME__`, which the replay does not take on.
+  bool usesCompilersValues() const { return usesCompilersValues_; }
   report::Location locate(const compiler::SourcePlace& place, std::string role, std::string label) const;
 
 private:
@@ -61,6 +63,7 @@ private:
   compiler::MathPermissions math_;
   std::shared_ptr<const compiler::Module> module_;
   bool mentionsSubGroups_ = false;
+  bool usesCompilersValues_ = false;
   std::unique_ptr<runtime::Executable> executable_;
   std::map<std::string, Kernel> kernels_;
 };

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cmath>
+#include <cstring>
 #include <random>
 
 namespace clarify::diagnose {
@@ -24,6 +25,9 @@ constexpr unsigned openPairs = 3;
 /// If a round excuses less than one in so many, the rest is not of the same kind.
 constexpr std::uint64_t hopelessRatio = 1000;
 
+/// A compiler that exploits an overflow spoils at least one in so many of the values that depend on it.
+constexpr std::uint64_t overflowRatio = 8;
+
 constexpr auto roundOfModes =
     std::to_array<std::uint32_t>({0, Disturbance::Biased, Disturbance::Snap | Disturbance::Flush,
                                   Disturbance::Biased | Disturbance::Snap, Disturbance::Biased | Disturbance::Flush});
@@ -41,6 +45,13 @@ bool explains(Scalar rerun, const Mismatch::Pair& pair) {
   if (moved > 0 && moved * margin >= std::abs(expected))
     return !std::isfinite(distance) || distance <= moved * marginWithoutDigits;
   return distance <= moved * margin;
+}
+
+/// A float's low bits may stay zero in every rerun, and yet not be zero where a product was fused.
+bool movesWordAround(std::uint64_t offsetBytes, const Mismatch& mismatch, const std::byte* rerun) {
+  const std::uint64_t start = offsetBytes / sizeof(double) * sizeof(double);
+  const std::uint64_t sizeBytes = std::min<std::uint64_t>(sizeof(double), mismatch.view().rows.end() - start);
+  return std::memcmp(mismatch.expected() + start, rerun + start, sizeBytes) != 0;
 }
 
 std::uint64_t countOf(std::span<const Mismatch> mismatches) {
@@ -83,6 +94,8 @@ std::uint64_t excuseByRerun(std::span<Mismatch> mismatches, const Reruns& reruns
   for (Mismatch& mismatch : mismatches) {
     const std::byte* bytes = reruns.bytesOf(mismatch.view().root);
     excused += mismatch.excuse([&](const Mismatch::Pair& pair) {
+      if (mismatch.view().element.hidesFloats && !pair.expected.type.isFloat())
+        return movesWordAround(pair.offsetBytes, mismatch, bytes);
       return explains(Scalar::at(bytes + pair.offsetBytes, pair.expected.type), pair);
     });
   }
@@ -115,6 +128,20 @@ std::uint64_t excuseByOpenBounds(std::span<Mismatch> mismatches, Reruns& reruns)
   for (unsigned pair = 0; pair < openPairs; ++pair)
     excused += experiment.runPair(ProbeKind::FullNoise, Disturbance::Wild);
   return excused;
+}
+
+std::uint64_t excuseByOverflow(std::span<Mismatch> mismatches, Reruns& reruns) {
+  const std::uint64_t atFirst = countOf(mismatches);
+  for (unsigned group = 0; group <= compiler::overflowUseGroups && !areExcused(mismatches); ++group) {
+    reruns.exploitingOverflow(group < compiler::overflowUseGroups ? 1U << group : UINT32_MAX);
+    std::uint64_t changed = 0;
+    for (const Mismatch& mismatch : mismatches)
+      changed +=
+          Mismatch(mismatch.view(), mismatch.expected(), reruns.bytesOf(mismatch.view().root), nullptr, {}).count();
+    if (changed <= overflowRatio * atFirst)
+      excuseByRerun(mismatches, reruns);
+  }
+  return atFirst - countOf(mismatches);
 }
 
 } // namespace clarify::diagnose

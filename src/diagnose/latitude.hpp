@@ -19,6 +19,10 @@ std::uint64_t excuseByRounding(std::span<Mismatch> mismatches, Reruns& reruns);
 /// What depends on operations for which it gives none.
 std::uint64_t excuseByOpenBounds(std::span<Mismatch> mismatches, Reruns& reruns);
 
+/// What a compiler may change by assuming that no signed integer overflows. That is no excuse for a few values if it
+/// would have changed many more, which the driver gets right.
+std::uint64_t excuseByOverflow(std::span<Mismatch> mismatches, Reruns& reruns);
+
 bool areExcused(std::span<const Mismatch> mismatches);
 
 } // namespace clarify::diagnose

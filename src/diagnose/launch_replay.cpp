@@ -261,12 +261,16 @@ private:
       doubt(excuseChoice(Choice::SubGroups), "may depend on how the driver forms sub-groups");
     doubt(excuseWhere([&](const Target&) { return std::ranges::any_of(judgement.findings, mayChangeResults); }),
           "the kernel has a warning that may explain that");
+    doubt(excuseWhere([&](const Target&) { return program_.usesCompilersValues(); }),
+          "may depend on a macro whose value each compiler chooses");
     doubt(excuseChoice(Choice::Addresses), "may depend on where its buffers lie");
     doubt(excuseWhere([&](const Target& target) {
             return target.isPacked || program_.device().number("CL_DEVICE_ADDRESS_BITS") == 32;
           }),
           "may depend on packed pixels or on the size of the device's pointers");
     doubt(excuseByOpenBounds(mismatches_, reruns), "depend on operations whose results the specification leaves open");
+    if (std::ranges::count(judgement.findings, Check::UndefinedArithmetic, &report::Finding::check) != 0)
+      doubt(excuseByOverflow(mismatches_, reruns), "depend on the sign of an integer that overflows");
     reruns.plain();
     doubt(excuseByRerun(mismatches_, reruns), "so do those of Clarify's own plain path");
     kernel_.isAccused = true;

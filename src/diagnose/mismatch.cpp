@@ -35,6 +35,9 @@ template <class T> bool isAllowed(T expected, T actual, const Allowance& allowan
     const auto theirs = static_cast<double>(actual);
     if (!allowance.rounding)
       return false;
+    // Rounding towards zero, as a write to an image of halves may, gives the greatest finite value for an overflow.
+    if (std::isinf(ours) && theirs == std::copysign((4 - 2 * epsilon) / smallest, ours))
+      return true;
     if (!std::isfinite(ours))
       return allowance.nonFinite || (std::isnan(ours) && std::isnan(theirs));
     return std::abs(theirs - ours) <=

@@ -92,6 +92,8 @@ template <class T> void Reruns::probe(compiler::ProbeKind kind, T& parameter) {
 
 void Reruns::disturbed(compiler::ProbeKind kind, compiler::Disturbance disturbance) { probe(kind, disturbance); }
 
+void Reruns::exploitingOverflow(std::uint32_t useGroups) { probe(compiler::ProbeKind::Overflow, useGroups); }
+
 compiler::StoreTrace Reruns::trace(capture::Id root, std::uint64_t offsetBytes) {
   compiler::StoreTrace found{reinterpret_cast<std::uint64_t>(bytesOf(root) + offsetBytes)};
   probe(compiler::ProbeKind::Trace, found);

@@ -19,6 +19,7 @@ public:
   void plain();
   void inGroupsOf(const capture::Size3& localSize);
   void disturbed(compiler::ProbeKind kind, compiler::Disturbance disturbance);
+  void exploitingOverflow(std::uint32_t useGroups);
   compiler::StoreTrace trace(capture::Id root, std::uint64_t offsetBytes);
 
   /// After the last run.

@@ -77,9 +77,17 @@ const Case cases[] = {
 
     {"NativeFunctionFarOff", Kind::NotChecked, "float", "r = native_exp(x)", "r = exp(x) * 1.5f"},
     {"OverflowWidened", Kind::NotChecked, "long", "int n = 0x40000000 + i; r = n * 4", "r = (0x40000000L + i) * 4"},
+    {"OverflowHasTheOtherSign", Kind::NotChecked, "int", "int s = i * 1103515245 + 12345; r = s < 0 ? 1 : s / 65536",
+     "r = (i * 1103515245u + 12345) / 65536"},
+    {"OverflowInALoop", Kind::NotChecked, "int", "for (int j = 1; j > 0; j += j) ++r", "r = 40"},
+    {"NanTestUnderFiniteMath", Kind::NotChecked, "int", "r = isnan(x / (y - ys[i]))", "r = 1", fast},
+    {"PrivateAlignment", Kind::NotChecked, "int", "int a[2]; r = (size_t)a & 31", "r = 3"},
+    {"CompilersMacro", Kind::NotChecked, "int", "r = FP_ILOGBNAN", "r = ~FP_ILOGBNAN"},
     {"Addresses", Kind::NotChecked, "long", "r = (long)xs", "r = 1"},
 
     {"OneInteger", Kind::Wrong, "int", "r = i * 3", "r = i * 3 + (i == 700)"},
+    {"OneIntegerAmongOverflows", Kind::Wrong, "int", "r = i * 1103515245 % 1000",
+     "r = (int)(i * 1103515245u) % 1000 + (i == 700)"},
     {"OneIntegerFromFloats", Kind::Wrong, "int", "r = exp(x) * 10", "r = (int)(exp(x) * 10) + (i == 700)"},
     {"OneFloatAmongLastBits", Kind::Wrong, "float", "r = pow(x, y) + sin(x) * y",
      "r = (OFF(pow(x, y), 9) + sin(x) * y) * (i == 700 ? 1.001f : 1)"},
@@ -110,6 +118,25 @@ TEST_P(Latitude, IsToldFromAWrongResult) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Latitude, testing::ValuesIn(cases), [](const auto& info) { return info.param.name; });
+
+Judgement judgedUnion(const std::string& members, const std::string& theirs) {
+  const Launching launching = Launching(items).buffer(randomFloats(1)).buffer(std::vector<float>(2 * items));
+  const auto storing = [&](const std::string& value) {
+    return launching.of("typedef union { struct { float re, im; }; " + members + R"(; } Complex;
+      kernel void k(global const float* xs, global Complex* out) {
+        float x = xs[get_global_id(0)], p = x * x;
+        out[get_global_id(0)] = (Complex){{)" +
+                        value + ", x}}; }");
+  };
+  return judged(storing("p - x * x * 1.00001f + p * 0"), outputsOf(storing(theirs)));
+}
+
+TEST(Unions, TheirFloatsHaveLatitude) {
+  const char* fused = "fma(-p, 1.00001f, fma(x, x, -p) + p) + fma(x, x, -p)";
+  EXPECT_EQ(judgedUnion("float parts[2]", fused).kind, Kind::Latitude);
+  EXPECT_EQ(judgedUnion("long bits", fused).kind, Kind::Latitude);
+  EXPECT_EQ(judgedUnion("float parts[2]", "x").findings.back().differences.at(0).samples.at(0).position, "[0].re");
+}
 
 TEST(Choices, TheOrderOfAtomicsExcusesOnlyWhatItReaches) {
   const Command command =
@@ -188,6 +215,18 @@ TEST(Images, AChannelMayBeRoundedByUpToSixTenthsOfAStep) {
   };
   EXPECT_EQ(judged(writing("0.59f"), outputsOf(writing("0.0f"))).kind, Kind::Latitude);
   EXPECT_EQ(judged(writing("0.9f"), outputsOf(writing("0.0f"))).kind, Kind::Wrong);
+}
+
+TEST(Images, AHalfMayBeRoundedTowardsZero) {
+  const Launching launching = Launching(16).buffer(
+      std::vector<cl_half>(16), capture::Image{CL_MEM_OBJECT_IMAGE2D, CL_R, CL_HALF_FLOAT, 2, {16, 1, 1}});
+  const auto writing = [&](const std::string& value) {
+    return launching.of("kernel void k(write_only image2d_t image) {"
+                        "write_imagef(image, (int2)(get_global_id(0), 0), (float4)(" +
+                        value + ")); }");
+  };
+  EXPECT_EQ(judged(writing("-1e6f"), outputsOf(writing("-65504"))).kind, Kind::Latitude);
+  EXPECT_EQ(judged(writing("-1e6f"), outputsOf(writing("65504"))).kind, Kind::Wrong);
 }
 
 } // namespace

@@ -117,7 +117,7 @@ void addAtomics(Function& kernel, Influence& influence) {
   }
 }
 
-/// The distance between two pointers, and their alignment up to that of any buffer, are the same on every device.
+/// The distance between two pointers, and their alignment in a buffer up to its own, are the same on every device.
 bool revealsAddress(const Instruction& instruction) {
   using namespace PatternMatch;
   if (const auto* store = dyn_cast<StoreInst>(&instruction))
@@ -125,10 +125,15 @@ bool revealsAddress(const Instruction& instruction) {
            !all_of(objectsOf(store->getPointerOperand()),
                    [](const Value* at) { return isa_and_nonnull<AllocaInst>(at); });
   const auto small = m_SpecificInt_ICMP(ICmpInst::ICMP_ULE, APInt(64, limits::baseAlignmentBytes));
-  return isa<PtrToIntInst>(instruction) && !all_of(instruction.users(), [&](const User* user) {
-           return match(user, m_Sub(m_PtrToInt(m_Value()), m_PtrToInt(m_Value()))) ||
-                  match(user, m_And(m_Value(), small)) || match(user, m_URem(m_Value(), small));
-         });
+  if (!isa<PtrToIntInst>(instruction))
+    return false;
+  const bool isInBuffer = all_of(objectsOf(instruction.getOperand(0)), [](const Value* object) {
+    return isa_and_nonnull<Argument>(object) && mayBeOutput(*object);
+  });
+  return !all_of(instruction.users(), [&](const User* user) {
+    return match(user, m_Sub(m_PtrToInt(m_Value()), m_PtrToInt(m_Value()))) ||
+           (isInBuffer && (match(user, m_And(m_Value(), small)) || match(user, m_URem(m_Value(), small))));
+  });
 }
 
 bool isSource(const Instruction& instruction, Choice choice) {

@@ -77,6 +77,7 @@ public:
   void visit(Instruction& instruction) {
     const std::string name = builtInName(instruction);
     noise_.SetInsertPoint(&instruction);
+    Value* isOpen = full_ && math_.finiteOnly && comparesFloats(instruction) ? anyIsNotFinite(instruction) : nullptr;
     if (full_)
       loosenOperands(instruction, name);
     if (name.starts_with("read_image"))
@@ -93,6 +94,8 @@ public:
     Value* result = bound ? builtIn(cast<CallInst>(instruction), *bound) : resultOf(instruction, name);
     if (const Domain domain = domainOf(name); full_ && isFloat(result) && domain != Domain::All)
       result = outsideDomain(cast<CallInst>(instruction), domain, result);
+    if (isOpen)
+      result = when(Disturbance::Wild, isOpen, anyTruth(result), result);
     for (Use* use : uses)
       use->set(result);
   }
@@ -105,6 +108,24 @@ private:
                                otherwise);
   }
   Value* anySign(Value* value) { return noise_.CreateCopySign(value, noise_.random(value)); }
+  /// Of two runs with opposite amplitudes, one gives true and the other false.
+  Value* anyTruth(Value* like) {
+    Value* error = noise_.error(ConstantFP::get(like->getType()->getWithNewType(noise_.getFloatTy()), 1));
+    return noise_.CreateSExt(noise_.CreateFCmpOGT(error, constant(error, 0)), like->getType());
+  }
+
+  Value* isNotFinite(Value* value) {
+    return noise_.CreateFCmpUEQ(noise_.magnitude(value), ConstantFP::getInfinity(value->getType()));
+  }
+
+  /// Null if it has no floats.
+  Value* anyIsNotFinite(Instruction& test) {
+    Value* any = nullptr;
+    for (Value* operand : make_filter_range(test.operand_values(), isFloat))
+      any = any ? noise_.CreateOr(any, isNotFinite(operand)) : isNotFinite(operand);
+    return any;
+  }
+
   Value* anyZero(Value* value) {
     return noise_.CreateSelect(noise_.CreateFCmpOEQ(value, constant(value, 0)), anySign(value), value);
   }
@@ -131,8 +152,7 @@ private:
       result = anyNan(result);
     if (!math_.finiteOnly)
       return result;
-    Value* isNotFinite = noise_.CreateFCmpUEQ(size, ConstantFP::getInfinity(value->getType()));
-    return when(Disturbance::Wild, isNotFinite, noise_.random(value), result);
+    return when(Disturbance::Wild, isNotFinite(value), noise_.random(value), result);
   }
 
   void loosenOperands(Instruction& instruction, StringRef name) {
@@ -254,26 +274,6 @@ private:
   bool full_;
 };
 
-/// A compiler may assume that signed arithmetic does not overflow, and so do it in the wider type that it goes into.
-void widenOverflow(Instruction& instruction, Noise& noise) {
-  auto* narrow = dyn_cast<OverflowingBinaryOperator>(instruction.getOperand(0));
-  if (!narrow || !narrow->hasNoSignedWrap() || narrow->getOpcode() == Instruction::Shl || !isa<BinaryOperator>(narrow))
-    return;
-  noise.SetInsertPoint(instruction.getNextNode());
-  const auto widen = [&](Value* value) {
-    return noise.CreateSExt(value, value->getType()->getWithNewType(noise.getInt64Ty()));
-  };
-  const SmallVector<Use*> uses(make_pointer_range(instruction.uses()));
-  Value* exact = noise.CreateBinOp(cast<BinaryOperator>(narrow)->getOpcode(), widen(narrow->getOperand(0)),
-                                   widen(narrow->getOperand(1)));
-  const auto* test = dyn_cast<ICmpInst>(&instruction);
-  exact = test ? noise.CreateICmp(test->getPredicate(), exact, widen(test->getOperand(1)))
-               : noise.CreateSExtOrTrunc(exact, instruction.getType());
-  Value* result = noise.CreateSelect(noise.isOn(Disturbance::Wild), exact, &instruction);
-  for (Use* use : uses)
-    use->set(result);
-}
-
 } // namespace
 
 void disturb(Function& kernel, MathPermissions math, bool full) {
@@ -288,9 +288,6 @@ void disturb(Function& kernel, MathPermissions math, bool full) {
   for (Instruction* instruction : original) {
     noise.amplitude = pauses.amplitudeAt(*instruction);
     disturber.visit(*instruction);
-    const auto* test = dyn_cast<ICmpInst>(instruction);
-    if (full && (isa<SExtInst>(instruction) || (test && test->isSigned())))
-      widenOverflow(*instruction, noise);
   }
   pauses.endRunaways();
 }

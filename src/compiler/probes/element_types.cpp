@@ -39,39 +39,64 @@ std::uint64_t lengthOf(const DICompositeType& array) {
   return length;
 }
 
-void addFields(const DIType* sugared, const std::string& name, std::uint64_t offset, std::vector<Field>& fields);
+void addFields(const DIType* sugared, const std::string& name, std::uint64_t offset, ElementType& whole);
 
-void addArray(const DICompositeType& array, const std::string& name, std::uint64_t offset, std::vector<Field>& fields) {
+void addArray(const DICompositeType& array, const std::string& name, std::uint64_t offset, ElementType& whole) {
   const DIType& element = *withoutSugar(array.getBaseType());
   const std::uint64_t length = lengthOf(array);
   if (!array.isVector() && isa<DIBasicType>(element) && isPowerOf2_64(element.getSizeInBits()) &&
       element.getSizeInBits() <= 64)
-    return fields.push_back({name, offset, scalarOf(element), length});
+    return whole.fields.push_back({name, offset, scalarOf(element), length});
   for (std::uint64_t i = 0; i < std::min<std::uint64_t>(length, mostFields + 1); ++i) {
     const std::string part = !array.isVector() ? fmt::format("[{}]", i)
                              : length <= 4     ? fmt::format(".{}", "xyzw"[i])
                                                : fmt::format(".s{:x}", i);
-    addFields(&element, name + part, offset + i * element.getSizeInBits() / 8, fields);
+    addFields(&element, name + part, offset + i * element.getSizeInBits() / 8, whole);
   }
 }
 
-void addFields(const DIType* sugared, const std::string& name, std::uint64_t offset, std::vector<Field>& fields) {
+SmallVector<const DIDerivedType*> membersOf(const DIType& record) {
+  SmallVector<const DIDerivedType*> members;
+  for (const DINode* node : cast<DICompositeType>(record).getElements())
+    if (const auto* member = dyn_cast<DIDerivedType>(node); member && member->getTag() == dwarf::DW_TAG_member)
+      members.push_back(member);
+  return members;
+}
+
+void addMember(const DIDerivedType& member, const std::string& name, std::uint64_t offset, ElementType& whole) {
+  addFields(member.getBaseType(), member.getName().empty() ? name : name + "." + member.getName().str(),
+            offset + member.getOffsetInBits() / 8, whole);
+}
+
+/// One whose members are all made of one type of scalar, as a complex number's are, is shown as its longest member.
+void addUnion(const DIType& type, const std::string& name, std::uint64_t offset, ElementType& whole) {
+  const SmallVector<const DIDerivedType*> members = membersOf(type);
+  ElementType all{.fields = {}};
+  for (const DIDerivedType* member : members)
+    addMember(*member, name, offset, all);
+  if (!all.fields.empty() && !all.hidesFloats && all_equal(map_range(all.fields, std::mem_fn(&Field::type))))
+    return addMember(**std::ranges::max_element(members, {}, &DIDerivedType::getSizeInBits), name, offset, whole);
+  whole.fields.push_back({name, offset, {}, type.getSizeInBits() / 8});
+  whole.hidesFloats = true;
+}
+
+void addFields(const DIType* sugared, const std::string& name, std::uint64_t offset, ElementType& whole) {
   const DIType* type = withoutSugar(sugared);
-  if (!type || type->getSizeInBits() < 8 || fields.size() > mostFields)
+  if (!type || type->getSizeInBits() < 8 || whole.fields.size() > mostFields)
     return;
   const unsigned tag = type->getTag();
   const std::uint64_t sizeBytes = type->getSizeInBits() / 8;
   if (tag == dwarf::DW_TAG_array_type) {
-    addArray(*cast<DICompositeType>(type), name, offset, fields);
+    addArray(*cast<DICompositeType>(type), name, offset, whole);
   } else if (tag == dwarf::DW_TAG_structure_type) {
-    for (const DINode* node : cast<DICompositeType>(type)->getElements())
-      if (const auto* member = dyn_cast<DIDerivedType>(node); member && member->getTag() == dwarf::DW_TAG_member)
-        addFields(member->getBaseType(), member->getName().empty() ? name : name + "." + member->getName().str(),
-                  offset + member->getOffsetInBits() / 8, fields);
-  } else if (tag == dwarf::DW_TAG_union_type || sizeBytes > 8 || !isPowerOf2_64(sizeBytes)) {
-    fields.push_back({name, offset, {}, sizeBytes});
+    for (const DIDerivedType* member : membersOf(*type))
+      addMember(*member, name, offset, whole);
+  } else if (tag == dwarf::DW_TAG_union_type) {
+    addUnion(*type, name, offset, whole);
+  } else if (sizeBytes > 8 || !isPowerOf2_64(sizeBytes)) {
+    whole.fields.push_back({name, offset, {}, sizeBytes});
   } else {
-    fields.push_back({name, offset, scalarOf(*type)});
+    whole.fields.push_back({name, offset, scalarOf(*type)});
   }
 }
 
@@ -82,7 +107,7 @@ ElementType declaredType(const Argument& argument, const Parameter& parameter) {
   const auto* pointer =
       dyn_cast_or_null<DIDerivedType>(withoutSugar(source->getType()->getTypeArray()[argument.getArgNo() + 1]));
   ElementType element{StringRef(parameter.typeName).rtrim("* ").str(), parameter.sizeBytes, {}};
-  addFields(pointer ? pointer->getBaseType() : nullptr, "", 0, element.fields);
+  addFields(pointer ? pointer->getBaseType() : nullptr, "", 0, element);
   return element.fields.empty() || element.fields.size() > mostFields ? ElementType{} : element;
 }
 
@@ -99,6 +124,8 @@ Type* storedScalar(ArrayRef<Store> stores) {
 ElementType elementTypeOf(const Argument& argument, const Parameter& parameter, ArrayRef<Store> stores) {
   ElementType declared = declaredType(argument, parameter);
   const ScalarType own = declared.fields.front().type;
+  declared.hidesFloats |= none_of(declared.fields, [](const Field& field) { return field.type.isFloat(); }) &&
+                          any_of(stores, [](Store store) { return !store.type || store.type->isFPOrFPVectorTy(); });
   const Type* stored = storedScalar(stores);
   const unsigned bits = stored ? stored->getScalarSizeInBits() : 0;
   if (declared.sizeBytes != own.sizeBytes || bits < 8 || bits > 64 || !isPowerOf2_32(bits))

@@ -9,6 +9,7 @@
 #include "compiler/probes/dependence.hpp"
 #include "compiler/probes/disturb.hpp"
 #include "compiler/probes/element_types.hpp"
+#include "compiler/probes/exploit_overflow.hpp"
 #include "compiler/probes/stores.hpp"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -100,6 +101,8 @@ std::optional<Probe> makeProbe(const Module& executable, const ProbeRequest& req
   Function& kernel = addParameter(*module->getFunction(info.name), space);
   if (traces)
     probe.stores = traceStores(kernel);
+  else if (request.kind == ProbeKind::Overflow)
+    exploitOverflow(kernel);
   else
     disturb(kernel, request.math, request.kind == ProbeKind::FullNoise);
   if (request.kind == ProbeKind::FullNoise)
