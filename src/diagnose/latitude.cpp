@@ -126,7 +126,7 @@ std::uint64_t excuseByOpenBounds(std::span<Mismatch> mismatches, Reruns& reruns)
   Experiment experiment(mismatches, reruns);
   std::uint64_t excused = 0;
   for (unsigned pair = 0; pair < openPairs; ++pair)
-    excused += experiment.runPair(ProbeKind::FullNoise, Disturbance::Wild);
+    excused += experiment.runPair(ProbeKind::FullNoise, Disturbance::Wild | (pair % 2 == 0 ? Disturbance::Snap : 0U));
   return excused;
 }
 
