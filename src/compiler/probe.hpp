@@ -25,8 +25,14 @@ struct ElementType {
 };
 
 /// Something that the implementation chooses.
-enum class Choice : std::uint8_t { AtomicOrder, LocalSize, SubGroups, Addresses };
-inline constexpr unsigned choiceCount = 4;
+enum class Choice : std::uint8_t {
+  AtomicOrder,
+  LocalSize,
+  SubGroups,
+  Addresses,
+  Fences, ///< Whether a barrier also orders the memory that its flags leave out.
+};
+inline constexpr unsigned choiceCount = 5;
 
 struct Output {
   ElementType element;

@@ -10,6 +10,7 @@
 
 #include <cmath>
 #include <list>
+#include <set>
 
 namespace clarify::diagnose {
 namespace {
@@ -43,12 +44,10 @@ double typicalUlp(const View& view, const std::byte* bytes) {
   return sum * epsilonOf(type);
 }
 
-/// A barrier without the right fence, a broken `restrict`, or a pixel that is not initialised. The effects of other
-/// warnings are followed to the values that they reach.
-bool mayChangeResults(const report::Finding& finding) {
-  return finding.severity == report::Severity::Warning &&
-         (finding.check == Check::DataRace || finding.check == Check::Aliasing ||
-          finding.check == Check::Uninitialized);
+bool warnsOf(const Judgement& judgement, Check check) {
+  return std::ranges::any_of(judgement.findings, [&](const report::Finding& finding) {
+    return finding.check == check && finding.severity == report::Severity::Warning;
+  });
 }
 
 class LaunchReplay final : public Replay {
@@ -113,6 +112,7 @@ private:
     std::size_t parameter; ///< Past the last, for bytes that no argument points to.
     std::bitset<compiler::choiceCount> choices;
     double typicalUlp = 0;
+    bool isImage = false;
     bool isPacked = false;
   };
 
@@ -175,6 +175,7 @@ private:
     const Encoding encoding =
         memory && memory->image ? runtime::channelsOf(formatOf(*memory->image)).encoding : Encoding::Unsigned;
     Allowance allowance{kernel_.analysis().computesFloats, program_.math().finiteOnly, encoding == Encoding::Snorm};
+    target.isImage = memory && memory->image;
     target.isPacked = encoding == Encoding::Packed;
     target.typicalUlp = typicalUlp(view, replica.data());
     const BuiltProgram::Experience& experience = kernel_.experience[target.parameter];
@@ -197,6 +198,23 @@ private:
     return [=](const Target& target) { return target.choices[static_cast<unsigned>(choice)]; };
   }
   std::uint64_t excuseChoice(Choice choice) { return excuseWhere(dependsOn(choice)); }
+
+  /// A barrier without the right fence, a broken `restrict`, or a pixel that is not initialised. The analysis takes
+  /// each parameter for an object of its own, and does not follow images.
+  bool isReachedByWarning(const Target& target, const Judgement& judgement) const {
+    const bool isUnfenced = dependsOn(Choice::Fences)(target) || sharesRootsOrWritesImages();
+    return (isUnfenced && warnsOf(judgement, Check::DataRace)) || warnsOf(judgement, Check::Aliasing) ||
+           (target.isImage && warnsOf(judgement, Check::Uninitialized));
+  }
+
+  bool sharesRootsOrWritesImages() const {
+    std::set<capture::Id> roots;
+    for (std::size_t parameter = 0; parameter < parameterCount(); ++parameter)
+      if (const capture::Memory* memory = memoryOf(parameter))
+        if (!roots.insert(rootOf(*memory)).second || (memory->image && mayWrite(kernel_.info().parameters[parameter])))
+          return true;
+    return false;
+  }
 
   /// What is excused from here on was not shown to be allowed. It is only not shown to be wrong.
   void doubt(std::uint64_t excused, const char* why) {
@@ -259,7 +277,7 @@ private:
       doubt(excuseChoice(Choice::LocalSize), "may depend on the local size, which the driver chose");
     if (choseLocalSize || (range.local[0] % range.subGroupSize != 0 && range.local[0] != runtime::volume(range.local)))
       doubt(excuseChoice(Choice::SubGroups), "may depend on how the driver forms sub-groups");
-    doubt(excuseWhere([&](const Target&) { return std::ranges::any_of(judgement.findings, mayChangeResults); }),
+    doubt(excuseWhere([&](const Target& target) { return isReachedByWarning(target, judgement); }),
           "the kernel has a warning that may explain that");
     doubt(excuseWhere([&](const Target&) { return program_.usesCompilersValues(); }),
           "may depend on a macro whose value each compiler chooses");
@@ -269,7 +287,7 @@ private:
           }),
           "may depend on packed pixels or on the size of the device's pointers");
     doubt(excuseByOpenBounds(mismatches_, reruns), "depend on operations whose results the specification leaves open");
-    if (std::ranges::count(judgement.findings, Check::UndefinedArithmetic, &report::Finding::check) != 0)
+    if (warnsOf(judgement, Check::UndefinedArithmetic))
       doubt(excuseByOverflow(mismatches_, reruns), "depend on the sign of an integer that overflows");
     reruns.plain();
     doubt(excuseByRerun(mismatches_, reruns), "so do those of Clarify's own plain path");

@@ -70,8 +70,8 @@ TEST(Judge, AnErrorAcquitsTheDriverOfWhatItTaints) {
 
 TEST(Judge, AWarningRaisesDoubtOnlyIfItCanExplainTheDifference) {
   const auto kindOf = [](const std::string& body) {
-    const Command command =
-        Launching(16).buffer(zeros).of("kernel void k(global int* p) { int i = get_local_id(0);" + body + "}");
+    const Command command = Launching(16).buffer(zeros).buffer(zeros).of(
+        "kernel void k(global int* p, global int* q) { int i = get_local_id(0);" + body + "}");
     capture::End end = outputsOf(command);
     tamper<int>(end, 1, [](auto& values) { values[20] += 5; });
     const Judgement judgement = judged(command, end);
@@ -79,6 +79,11 @@ TEST(Judge, AWarningRaisesDoubtOnlyIfItCanExplainTheDifference) {
     return judgement.kind;
   };
   EXPECT_EQ(kindOf("p[i] = i; barrier(CLK_LOCAL_MEM_FENCE); p[16 + i] = p[15 - i];"), Kind::NotChecked);
+  const std::string unfenced = "q[i] = i; barrier(CLK_LOCAL_MEM_FENCE); int other = q[15 - i]; q[16 + i] = other;";
+  EXPECT_EQ(kindOf(unfenced + "p[16 + i] = other;"), Kind::NotChecked);
+  EXPECT_EQ(kindOf(unfenced + "p[16 + i] = i;"), Kind::Wrong);
+  EXPECT_EQ(kindOf("local int t[16]; t[i] = i; barrier(CLK_GLOBAL_MEM_FENCE); p[16 + i] = t[15 - i];"),
+            Kind::NotChecked);
   EXPECT_EQ(kindOf("p[16 + i] = (i + 9) * 0x40000001;"), Kind::Wrong);
 }
 

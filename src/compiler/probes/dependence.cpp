@@ -3,6 +3,7 @@
 #include "compiler/device_limits.hpp"
 #include "compiler/probes/stores.hpp"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -117,6 +118,51 @@ void addAtomics(Function& kernel, Influence& influence) {
   }
 }
 
+bool isBarrier(const Instruction& instruction) { return StringRef(builtInName(instruction)).ends_with("barrier"); }
+
+/// The accesses to each object that is written, and is used both before and after a barrier that may not fence it.
+/// Each barrier has a block to itself.
+void addUnfenced(Function& kernel, Influence& influence, bool isLocal) {
+  const std::uint64_t fence = isLocal ? 1 : 2; // CLK_LOCAL_MEM_FENCE, CLK_GLOBAL_MEM_FENCE
+  df_iterator_default_set<BasicBlock*> before;
+  df_iterator_default_set<BasicBlock*> after;
+  for (BasicBlock& block : kernel) {
+    if (!isBarrier(block.front()))
+      continue;
+    // One that names the scope may leave work-items out.
+    const auto* flags = dyn_cast<ConstantInt>(block.front().getOperand(0));
+    if (!flags || (flags->getZExtValue() & fence) == 0 || cast<CallInst>(block.front()).arg_size() > 1) {
+      std::ignore = range_size(inverse_depth_first_ext(&block, before));
+      std::ignore = range_size(depth_first_ext(&block, after));
+    }
+  }
+
+  DenseMap<const Value*, SmallVector<Instruction*>> accesses;
+  for (Instruction& instruction : instructions(kernel))
+    for (const Value* operand : instruction.operands())
+      if (instruction.mayReadOrWriteMemory() && operand->getType()->isPointerTy() && !isa<Function>(operand))
+        for (const Value* object : objectsOf(operand))
+          accesses[object].push_back(&instruction);
+  const SmallVector<Instruction*> unknown = accesses.lookup(nullptr);
+  for (auto& [object, users] : accesses) {
+    if (object && (isa<AllocaInst>(object) || mayBeOutput(*object) == isLocal))
+      continue;
+    append_range(users, unknown);
+    const auto isIn = [&](const auto& blocks) {
+      return any_of(users, [&](Instruction* user) { return blocks.contains(user->getParent()); });
+    };
+    if (isIn(before) && isIn(after) && any_of(users, [](Instruction* user) { return !storesOf(*user).empty(); }))
+      for (Instruction* user : users)
+        influence.add(*user);
+  }
+}
+
+void isolateBarriers(Function& kernel) {
+  SmallVector<Instruction*> barriers(make_pointer_range(make_filter_range(instructions(kernel), isBarrier)));
+  for (Instruction* barrier : barriers)
+    barrier->getParent()->splitBasicBlock(barrier)->splitBasicBlock(barrier->getNextNode());
+}
+
 /// The distance between two pointers, and their alignment in a buffer up to its own, are the same on every device.
 bool revealsAddress(const Instruction& instruction) {
   using namespace PatternMatch;
@@ -150,12 +196,16 @@ bool isSource(const Instruction& instruction, Choice choice) {
 } // namespace
 
 void findDependences(Function& kernel, KernelAnalysis& analysis) {
+  isolateBarriers(kernel);
   const PostDominatorTree joins(kernel);
   for (unsigned index = 0; index < choiceCount; ++index) {
     const auto choice = static_cast<Choice>(index);
     Influence influence(kernel, joins);
     if (choice == Choice::AtomicOrder)
       addAtomics(kernel, influence);
+    if (choice == Choice::Fences)
+      for (const bool isLocal : {false, true})
+        addUnfenced(kernel, influence, isLocal);
     for (Instruction& instruction : instructions(kernel))
       if (isSource(instruction, choice)) {
         influence.add(instruction);
