@@ -42,7 +42,8 @@ pid_t start(std::vector<char*> arguments, const HeldSignals& signals) {
   bool isHere = std::string_view(arguments[0]).find('/') == std::string_view::npos && access(arguments[0], X_OK) == 0;
   throw StartError(
       error, std::generic_category(),
-      fmt::format(fmt::runtime(isHere && error == ENOENT ? "cannot run {0} (did you mean ./{0}?)" : "cannot run {0}"),
+      fmt::format(fmt::runtime(isHere && (error == ENOENT || error == EACCES) ? "cannot run {0} (did you mean ./{0}?)"
+                                                                              : "cannot run {0}"),
                   arguments[0]));
 }
 

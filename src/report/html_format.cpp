@@ -144,8 +144,10 @@ std::string places(const std::vector<Location>& locations) {
       if ((&place != &first && !joins) || !shown.insert(&place).second)
         continue;
       group.push_back(place);
-      heading += fmt::format("<code>{}</code> <small>{}</small><br>", escaped(describePlace(inUsersFile(place))),
-                             escaped(place.role));
+      const Location& origin = inUsersFile(place);
+      heading +=
+          fmt::format("<code>{}</code> <small>{}{}</small><br>", escaped(describePlace(origin)), escaped(place.role),
+                      origin.line != place.line ? fmt::format(", line {} of the kernel's source", place.line) : "");
     }
     html += first.text.empty() ? fmt::format("<p>{}{}</p>\n", heading, prose(first.label))
                                : folded(heading, listing(group), !isAside(first));

@@ -1,8 +1,12 @@
 #include "runtime/disk_cache.hpp"
 
+#include "report/settings.hpp"
+#include "report/text_format.hpp"
 #include "runtime/cache_folder.hpp"
 #include "runtime/installation.hpp"
 #include "runtime/machine.hpp"
+
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -14,15 +18,27 @@ std::filesystem::path pathFromEnvironment(const char* name) {
   return value ? value : "";
 }
 
-std::optional<CacheFolder> openUserCache() {
+std::filesystem::path userCachePath() {
   if (auto folder = pathFromEnvironment("CLARIFY_CACHE_DIR"); !folder.empty())
-    return CacheFolder::open(folder, {});
+    return folder;
   // The XDG Base Directory Specification has relative paths ignored.
   if (auto caches = pathFromEnvironment("XDG_CACHE_HOME"); caches.is_absolute())
-    return CacheFolder::open(caches / "clarify", {});
+    return caches / "clarify";
   if (auto home = pathFromEnvironment("HOME"); home.is_absolute())
-    return CacheFolder::open(home / ".cache/clarify", {});
-  return std::nullopt;
+    return home / ".cache/clarify";
+  return {};
+}
+
+std::optional<CacheFolder> openUserCache() {
+  std::filesystem::path path = userCachePath();
+  if (path.empty())
+    return std::nullopt;
+  std::optional<CacheFolder> cache = CacheFolder::open(path, {});
+  // A plain platform says nothing unless it has a finding.
+  if ((!cache || access(path.c_str(), W_OK) != 0) && std::getenv(report::journalVariable) != nullptr)
+    report::say("kernels are not cached, since " + path.string() +
+                " cannot be written or is not private; set CLARIFY_CACHE_DIR to another folder.");
+  return cache;
 }
 
 const std::optional<CacheFolder>& userCache() {

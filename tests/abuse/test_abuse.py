@@ -86,3 +86,9 @@ def test_findings_are_shown_when_the_disk_fills_up_under_the_program(workspace, 
     run = workspace.clarify("sh", "-c", 'trap "" XFSZ; ulimit -f 0; exec "$@"', "sh", launcher, "k.cl", "1", "4")
     assert "error[out-of-bounds]" in run.stderr and "reports on its own" in run.stderr
     assert run.status != 0 and run.verdict != "clean"
+
+
+def test_a_cache_that_cannot_be_made_is_named_and_done_without(workspace, launcher):
+    run = launch(workspace, launcher, storing("7"), env={"CLARIFY_CACHE_DIR": "k.cl/cache"})
+    run.assert_clean()
+    assert run.stdout == "7\n" and run.stderr.count("not cached, since k.cl/cache cannot be written") == 1
