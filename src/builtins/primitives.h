@@ -24,7 +24,7 @@ CONVERGENT void __clarify_barrier(uint flags, ulong agreement);
 /* The same for a function that the whole group must call, but that orders nothing. Only the check makes it wait. */
 CONVERGENT void __clarify_meet(uint flags, ulong agreement);
 
-/* Local memory for group functions: a ulong for each work-item of the group, and one more. Never checked. */
+/* Local memory for group functions: see group_scratch.h. Never checked. */
 PURE local ulong* __clarify_group_scratch(void);
 
 /* A sub-group is each run of so many consecutive local linear ids, a power of two up to 64, and runs in lock-step. */

@@ -1,15 +1,31 @@
-/* A work-group function runs between two barriers, in the first work-item. Only there are slots other than a
- * work-item's own written, so one call needs no third barrier to keep it apart from the next. */
+/* A work-group function runs between two barriers, in the first few work-items. Only there are results, or slots other
+ * than a work-item's own, written, so one call needs no third barrier to keep it apart from the next. */
+#include "group_scratch.h"
 #include "work_items.h"
 
-#define RESULT(Type) (*(local Type*)__clarify_group_scratch())
-#define SLOT(Type, id) (*(local Type*)(__clarify_group_scratch() + 1 + (id)))
+#define RESULT(Type, id) (((local Type*)__clarify_group_scratch())[id])
+#define SLOT(Type, id) (*(local Type*)(__clarify_group_scratch() + GroupResultCount + (id)))
 
 #define ADD(a, b) ((a) + (b))
 
 #define COLLECTIVES(Type, name, COMBINE, identity)                                                                     \
-  /* Leaves the exclusive scan in the slots, and returns the total. */                                                 \
-  SHARED Type scan_##name(Type value) {                                                                                \
+  Type OVERLOAD work_group_reduce_##name(Type value) {                                                                 \
+    const uint id = localLinearId();                                                                                   \
+    SLOT(Type, id) = value;                                                                                            \
+    __clarify_barrier(0, 0);                                                                                           \
+    if (id < GroupResultCount) {                                                                                       \
+      for (uint first = GroupResultCount; first < groupSize(); first += GroupResultCount)                              \
+        if (first + id < groupSize())                                                                                  \
+          value = COMBINE(value, SLOT(Type, first + id));                                                              \
+      RESULT(Type, id) = value;                                                                                        \
+    }                                                                                                                  \
+    __clarify_barrier(0, 0);                                                                                           \
+    Type total = RESULT(Type, 0);                                                                                      \
+    for (uint other = 1; other < min((uint)groupSize(), (uint)GroupResultCount); ++other)                              \
+      total = COMBINE(total, RESULT(Type, other));                                                                     \
+    return total;                                                                                                      \
+  }                                                                                                                    \
+  Type OVERLOAD work_group_scan_exclusive_##name(Type value) {                                                         \
     SLOT(Type, localLinearId()) = value;                                                                               \
     __clarify_barrier(0, 0);                                                                                           \
     if (localLinearId() == 0) {                                                                                        \
@@ -20,14 +36,8 @@
         SLOT(Type, id) = total;                                                                                        \
         total = COMBINE(total, next);                                                                                  \
       }                                                                                                                \
-      RESULT(Type) = total;                                                                                            \
     }                                                                                                                  \
     __clarify_barrier(0, 0);                                                                                           \
-    return RESULT(Type);                                                                                               \
-  }                                                                                                                    \
-  Type OVERLOAD work_group_reduce_##name(Type value) { return scan_##name(value); }                                    \
-  Type OVERLOAD work_group_scan_exclusive_##name(Type value) {                                                         \
-    scan_##name(value);                                                                                                \
     return SLOT(Type, localLinearId());                                                                                \
   }                                                                                                                    \
   Type OVERLOAD work_group_scan_inclusive_##name(Type value) {                                                         \
@@ -41,9 +51,9 @@
   Type OVERLOAD work_group_broadcast(Type value, size_t id) {                                                          \
     __clarify_barrier(0, id);                                                                                          \
     if (localLinearId() == id)                                                                                         \
-      RESULT(Type) = value;                                                                                            \
+      RESULT(Type, 0) = value;                                                                                         \
     __clarify_barrier(0, 0);                                                                                           \
-    return RESULT(Type);                                                                                               \
+    return RESULT(Type, 0);                                                                                            \
   }                                                                                                                    \
   Type OVERLOAD work_group_broadcast(Type value, size_t x, size_t y) {                                                 \
     return work_group_broadcast(value, y * __clarify_local_size(0) + x);                                               \
@@ -54,5 +64,5 @@
 
 FOR_WIDE_RANGES(WORK_GROUP_FUNCTIONS)
 
-int OVERLOAD work_group_all(int predicate) { return scan_min(predicate != 0); }
-int OVERLOAD work_group_any(int predicate) { return scan_max(predicate != 0); }
+int OVERLOAD work_group_all(int predicate) { return work_group_reduce_min(predicate != 0); }
+int OVERLOAD work_group_any(int predicate) { return work_group_reduce_max(predicate != 0); }

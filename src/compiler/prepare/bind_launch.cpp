@@ -1,5 +1,6 @@
 #include "compiler/prepare/bind_launch.hpp"
 
+#include "builtins/group_scratch.h"
 #include "builtins/image_view.h"
 #include "compiler/checks/sub_group_divergence.hpp"
 #include "compiler/jit/target.hpp"
@@ -185,7 +186,7 @@ void bindGroupFunctions(Kernel& kernel) {
   replaceCalls(kernel, "group_scratch", [&](IRBuilder<>& builder, CallInst& call) {
     if (!scratch) {
       const Size3& size = kernel.launch.enqueuedLocalSize;
-      Type* type = ArrayType::get(builder.getInt64Ty(), size[0] * size[1] * size[2] + 1);
+      Type* type = ArrayType::get(builder.getInt64Ty(), GroupResultCount + size[0] * size[1] * size[2]);
       scratch = new GlobalVariable(*call.getModule(), type, false, GlobalValue::InternalLinkage, UndefValue::get(type),
                                    "group_scratch", nullptr, GlobalValue::NotThreadLocal, localSpace);
       scratch->addAttribute(trustedAttribute);

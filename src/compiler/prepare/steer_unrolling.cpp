@@ -35,7 +35,14 @@ bool indexesPrivateArray(Instruction& instruction, Loop& loop, PointerOrigins& o
     auto* step = dyn_cast<Instruction>(pending.pop_back_val());
     if (!step || step == variable || !seen.insert(step).second)
       continue;
-    if (isa<LoadInst>(step) || primitiveOf(step) != Primitive::None)
+    if (auto* load = dyn_cast<LoadInst>(step)) {
+      auto* table = dyn_cast_or_null<GlobalVariable>(origins.onlyRoot(load->getPointerOperand()));
+      if (!table || !table->isConstant())
+        return false;
+      pending.push_back(splitGuard(load->getPointerOperand()).address);
+      continue;
+    }
+    if (primitiveOf(step) != Primitive::None)
       return false;
     followsLoop |= isa<PHINode>(step) && step->getParent() == loop.getHeader();
     append_range(pending, step->operands());
