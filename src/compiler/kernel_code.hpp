@@ -122,6 +122,7 @@ struct KernelCode {
   std::string error; ///< Why there is no code, if there is none.
   std::string object;
   Tiling tiling;
+  GangShape rivalGang{0, 0}; ///< Unless it has no lanes: one that may well be faster, to be forced and timed.
   bool dependsOnLocalSize = true;
   /// Compile time mattered more than speed: nothing is built twice, and instructions are selected in one quick pass.
   /// Better code is worth making once a draft has run about as long as it took to compile.

@@ -242,6 +242,7 @@ private:
     apply(analysableForm);
     GangChoice choice = isSubGroup ? GangChoice{subGroupGang(kernel_)} : compiler::chooseGang(kernel_);
     kernel_.code.tiling.gang = choice.shape;
+    kernel_.code.rivalGang = choice.rival;
     return choice;
   }
 

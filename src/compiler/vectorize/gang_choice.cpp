@@ -25,6 +25,9 @@ constexpr double costPerSeparateStore = 3;
 constexpr double costPerWalkingLane = 0.5;
 /// What a single work-item loses, on average, at a branch that its neighbours take differently.
 constexpr double mispredictionCost = 5;
+/// Between these ratios of a lane's cost to a single work-item's, the model is often wrong about which is faster.
+constexpr double leastDoubtfulRatio = 0.33;
+constexpr double mostDoubtfulRatio = 2;
 constexpr unsigned mostRows = 4;
 /// Of all rows together. Beyond this, compiling takes long and the instruction cache overflows.
 constexpr double mostVectorInstructions = 1600;
@@ -237,6 +240,7 @@ GangChoice chooseGang(const Kernel& kernel) {
   Estimate bestEstimate;
   const Instruction* costliest = nullptr;
   std::array<double, 3> separate{};
+  GangShape rival{0, 0};
   double bestCost = std::numeric_limits<double>::infinity();
   for (unsigned d = 0; d < 3; ++d) {
     if (items[d] < 2)
@@ -254,6 +258,9 @@ GangChoice chooseGang(const Kernel& kernel) {
       best = gang;
       bestEstimate = estimate;
       bestCost = cost;
+      rival = cost > leastDoubtfulRatio * estimate.scalar ? GangShape{1, 1} : GangShape{0, 0};
+    } else if (d == 0 && cost < mostDoubtfulRatio * estimate.scalar) {
+      rival = {gang.lanes, 1};
     }
   }
   // A row of 64-bit elements would be two vectors with one mask, which must be split and joined all the time. In a
@@ -267,7 +274,7 @@ GangChoice chooseGang(const Kernel& kernel) {
   const bool transposes = separate[best.laneDimension] > 0 && separate[best.rowDimension] > 0;
   if (best.lanes > 1)
     chooseRows(kernel, items, bestEstimate, transposes, best);
-  return {best, costliest, bestEstimate.rowWalks};
+  return {best, costliest, bestEstimate.rowWalks, rival};
 }
 
 } // namespace clarify::compiler

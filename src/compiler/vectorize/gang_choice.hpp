@@ -11,6 +11,7 @@ struct GangChoice {
   GangShape shape;
   const llvm::Instruction* costliest = nullptr; ///< For a single work-item: what the lanes would spend most on in turn.
   llvm::SmallVector<Access> rowWalks{};         ///< For unrollRowWalks.
+  GangShape rival{0, 0};                        ///< See KernelCode::rivalGang.
 };
 GangChoice chooseGang(const Kernel& kernel);
 

@@ -1,6 +1,5 @@
 #include "runtime/concurrency/repeats.hpp"
 
-#include "runtime/clock.hpp"
 #include "runtime/digest.hpp"
 #include "runtime/launch/specialize.hpp"
 
@@ -56,11 +55,9 @@ CleanLaunches::Candidate::Candidate(CleanLaunches& earlier, const Launch& launch
       needsNoShadow_ = earlier.repeatedSeconds_ > repeatedShare * code.compileSeconds;
     }
   }
-  startNanoseconds_ = nowNanoseconds();
 }
 
-void CleanLaunches::Candidate::noteClean() {
-  const float seconds = 1e-9F * static_cast<float>(nowNanoseconds() - startNanoseconds_);
+void CleanLaunches::Candidate::noteClean(float seconds) {
   float bytes = 0;
   for (const std::string_view buffer : buffers_)
     bytes += static_cast<float>(buffer.size());

@@ -22,7 +22,7 @@ public:
     /// Whether it repeats a clean launch, and such repeats have cost enough to pay for code without the check.
     bool needsNoShadow() const { return needsNoShadow_; }
     /// It has run with shadow memory, and without any finding.
-    void noteClean();
+    void noteClean(float seconds);
 
   private:
     std::string digestContents() const;
@@ -31,7 +31,6 @@ public:
     std::string key_;
     std::vector<std::string_view> buffers_;
     std::string contents_; ///< Empty until they have been read.
-    std::uint64_t startNanoseconds_ = 0;
     bool needsNoShadow_ = false;
   };
 

@@ -125,10 +125,10 @@ template <class Archive> void serialize(Archive& archive, ConcurrencyPlan& plan)
 }
 
 template <class Archive> void serialize(Archive& archive, KernelCode& code) {
-  auto& [error, object, tiling, dependsOnLocalSize, isDraft, compileSeconds, localBytes, privateBytes, ranges, origins,
-         unfollowedBuffers, sites, objects, concurrency, inspection] = code;
-  archive(error, object, tiling, dependsOnLocalSize, isDraft, compileSeconds, localBytes, privateBytes, ranges, origins,
-          unfollowedBuffers, sites, objects, concurrency);
+  auto& [error, object, tiling, rivalGang, dependsOnLocalSize, isDraft, compileSeconds, localBytes, privateBytes,
+         ranges, origins, unfollowedBuffers, sites, objects, concurrency, inspection] = code;
+  archive(error, object, tiling, rivalGang, dependsOnLocalSize, isDraft, compileSeconds, localBytes, privateBytes,
+          ranges, origins, unfollowedBuffers, sites, objects, concurrency);
 }
 
 } // namespace clarify::compiler

@@ -47,6 +47,17 @@ std::shared_ptr<const KernelVariant> KernelVariants::find(const Launch& launch, 
   return found;
 }
 
+std::shared_ptr<const KernelVariant> KernelVariants::findRival(const Launch& launch, const KernelVariant& variant,
+                                                               const Specialization& facts) {
+  const std::scoped_lock lock(mutex_);
+  if (!variant.rival) {
+    Specialization forced = facts;
+    forced.forcedGang = variant.code.rivalGang;
+    variant.rival = create(launch, forced, Source::CacheOrDraft);
+  }
+  return variant.rival;
+}
+
 const KernelVariant& KernelVariants::lookUp(const Launch& launch, Specialization& facts) {
   auto& variants = byKernel_[facts.kernelIndex];
   if (!variants.empty() && !variants.front()->code.dependsOnLocalSize)

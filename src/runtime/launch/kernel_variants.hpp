@@ -2,6 +2,7 @@
 
 #include "compiler/kernel_code.hpp"
 #include "runtime/concurrency/repeats.hpp"
+#include "runtime/launch/gang_contest.hpp"
 #include "runtime/launch/launch.hpp"
 
 #include <atomic>
@@ -23,6 +24,8 @@ struct KernelVariant {
   /// In all launches so far, if the code is a draft.
   mutable std::atomic<float> runSeconds = 0;
   mutable CleanLaunches cleanLaunches;
+  mutable GangContest contest;
+  mutable std::shared_ptr<const KernelVariant> rival; ///< Under the lock of the KernelVariants.
 };
 
 /// The variants of a program's kernels: from memory, else from the cache on disk, else from the compiler.
@@ -32,6 +35,10 @@ public:
 
   /// Throws std::runtime_error if the kernel cannot be compiled. Changes `facts`.
   std::shared_ptr<const KernelVariant> find(const Launch& launch, compiler::Specialization& facts);
+
+  /// The code with KernelCode::rivalGang for a variant that `find` has given for `launch` and `facts`.
+  std::shared_ptr<const KernelVariant> findRival(const Launch& launch, const KernelVariant& variant,
+                                                 const compiler::Specialization& facts);
 
   /// The lines for the build log.
   std::string describe();

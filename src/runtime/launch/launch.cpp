@@ -3,6 +3,7 @@
 #include "report/reporter.hpp"
 #include "report/suppressions.hpp"
 #include "runtime/buffer_shadow.hpp"
+#include "runtime/clock.hpp"
 #include "runtime/concurrency/monitor.hpp"
 #include "runtime/inspect/launch_inspector.hpp"
 #include "runtime/launch/dispatch.hpp"
@@ -27,6 +28,24 @@ Launch withoutShadows(Launch launch, const compiler::KernelInfo& kernel) {
   return launch;
 }
 
+/// The code for a launch, and those who want to hear how it went.
+struct Choice {
+  std::shared_ptr<const KernelVariant> variant;
+  std::optional<CleanLaunches::Candidate> candidate;
+  std::shared_ptr<const KernelVariant> contested; ///< `variant`, or the one whose rival it is.
+
+  bool isTimed() const { return candidate || contested; }
+  void learn(const NdRange& range, std::uint64_t nanoseconds, bool wasClean) {
+    const float seconds = 1e-9F * static_cast<float>(nanoseconds);
+    if (candidate && wasClean)
+      candidate->noteClean(seconds);
+    if (contested)
+      contested->contest.record(variant != contested, seconds,
+                                static_cast<float>(range.global[0] * range.global[1] * range.global[2]),
+                                contested->code.compileSeconds);
+  }
+};
+
 } // namespace
 
 struct Executable::State {
@@ -34,6 +53,7 @@ struct Executable::State {
       : module(std::move(built)), number(number), variants(*module) {}
 
   void initializeVariables();
+  void economize(const Launch& launch, compiler::Specialization& facts, Choice& choice);
   void run(const Launch& launch, bool isChecked);
 
   struct alignas(limits::baseAlignmentBytes) DataBlock {
@@ -57,6 +77,24 @@ void Executable::State::initializeVariables() {
   initialized = true;
 }
 
+/// Looks for cheaper code than `choice.variant`, by what earlier launches have shown.
+void Executable::State::economize(const Launch& launch, compiler::Specialization& facts, Choice& choice) {
+  if (choice.variant->code.concurrency.steering) {
+    choice.candidate.emplace(choice.variant->cleanLaunches, launch, choice.variant->code, facts);
+    if (!choice.candidate->needsNoShadow())
+      return;
+    choice.candidate.reset();
+    facts.checks.remove(Check::DataRace);
+    facts.refutedClaims = 0;
+    choice.variant = variants.find(launch, facts);
+  }
+  if (choice.variant->code.rivalGang.lanes == 0 || choice.variant->code.isDraft)
+    return;
+  choice.contested = choice.variant;
+  if (choice.contested->contest.isRivalsTurn())
+    choice.variant = variants.findRival(launch, *choice.contested, facts);
+}
+
 void Executable::State::run(const Launch& launch, bool isChecked) {
   auto& facts = perThread<compiler::Specialization>();
   ValueChecks values(launch,
@@ -75,33 +113,31 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
     if (inspector)
       inspector->prepare(facts);
     values.prepare(facts);
-    std::shared_ptr<const KernelVariant> variant = variants.find(launch, facts);
-    const bool isLastPart = isWholeRange || !variant->code.dependsOnLocalSize;
-    std::optional<CleanLaunches::Candidate> candidate;
-    if (isLastPart && variant->code.concurrency.steering && !inspector)
-      candidate.emplace(variant->cleanLaunches, launch, variant->code, facts);
-    if (candidate && candidate->needsNoShadow()) {
-      candidate.reset();
-      facts.checks.remove(Check::DataRace);
-      facts.refutedClaims = 0;
-      variant = variants.find(launch, facts);
-    }
-    if (variant->code.concurrency.usesFrame && !(monitor && monitor->suits(variant->code)))
-      monitor.emplace(launch, variant);
+    Choice choice{variants.find(launch, facts)};
+    const bool isOnlyPart = isWholeRange || !choice.variant->code.dependsOnLocalSize;
+    if (isOnlyPart && !inspector)
+      economize(launch, facts, choice);
+    const KernelVariant& variant = *choice.variant;
+    if (variant.code.concurrency.usesFrame && !(monitor && monitor->suits(variant.code)))
+      monitor.emplace(launch, choice.variant);
+
     const Dispatch dispatch{
-        launch,         *variant, values, part, std::as_writable_bytes(std::span(data)), monitor ? &*monitor : nullptr,
+        launch,         variant, values, part, std::as_writable_bytes(std::span(data)), monitor ? &*monitor : nullptr,
         inspector.get()};
+    const std::uint64_t start = choice.isTimed() ? nowNanoseconds() : 0;
     const Faults faults = dispatch.run();
+    const bool faulted = !faults.tests.empty() || !faults.barriers.empty();
+    if (choice.isTimed())
+      choice.learn(launch.range, nowNanoseconds() - start, !faulted && (!monitor || monitor->sawNothing()));
+
     if (inspector)
       inspector->finish(dispatch);
-    if (!faults.tests.empty() || !faults.barriers.empty())
+    if (faulted)
       reportFaults({dispatch, *module, number}, faults);
-    else if (candidate && monitor->sawNothing())
-      candidate->noteClean();
     if (monitor)
       monitor->report({dispatch, *module, number}, faults);
     reportUninitialized({dispatch, *module, number}, faults);
-    if (isLastPart)
+    if (isOnlyPart)
       break;
   }
 }
