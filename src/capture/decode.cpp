@@ -45,6 +45,7 @@ public:
   template <class T> auto getEach(const Vector<flatbuffers::Offset<T>>* values) {
     std::vector<decltype(get(values->Get(0)))> all;
     spend(flatbuffers::VectorLength(values) * sizeof(flatbuffers::Offset<T>));
+    all.reserve(flatbuffers::VectorLength(values));
     for (std::size_t index = 0; index < flatbuffers::VectorLength(values); ++index)
       all.push_back(get(values->Get(index)));
     return all;

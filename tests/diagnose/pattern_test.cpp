@@ -11,9 +11,9 @@ namespace {
 using Size3 = std::array<std::uint64_t, 3>;
 
 std::string patternOf(const Size3& extent, auto isWrong) {
-  std::vector<bool> wrong;
-  for (std::uint64_t index = 0; index < extent[0] * extent[1] * extent[2]; ++index)
-    wrong.push_back(isWrong(index % extent[0], index / extent[0] % extent[1], index / extent[0] / extent[1]));
+  std::vector<bool> wrong(extent[0] * extent[1] * extent[2]);
+  for (std::uint64_t index = 0; index < wrong.size(); ++index)
+    wrong[index] = isWrong(index % extent[0], index / extent[0] % extent[1], index / extent[0] / extent[1]);
   return describePattern(wrong, extent, "element");
 }
 

@@ -171,7 +171,7 @@ private:
     }
   }
 
-  IndexForm derive(DerivedValue value) {
+  IndexForm derive(const DerivedValue& value) {
     if (!is_contained(derived_, value))
       derived_.push_back(value);
     const auto index = static_cast<std::uint32_t>(find(derived_, value) - derived_.begin());
