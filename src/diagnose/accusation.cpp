@@ -94,7 +94,9 @@ report::Finding describeCrash(const Command& command, int signal) {
                    .blame = report::Blame::Driver,
                    .message = fmt::format("the driver crashed in {}", subjectOf(command)),
                    .detail = fmt::format("signal {} ({}); the same command runs without a fault on Clarify's device",
-                                         signal, strsignal(signal))});
+                                         signal, strsignal(signal)),
+                   .advice = "if another thread of the program's may have raised the signal, `clarify record` and then "
+                             "`clarify replay --on PLATFORM` run the command alone"});
 }
 
 report::Finding describeHang(const Command& command, double seconds) {

@@ -58,8 +58,10 @@ public:
     for (auto& [id, open] : open_)
       if (submits_ && open.isJudged)
         concludeUnfinished(open);
-    if (submits_ && !summary_ && options_.isFile)
+    if (submits_ && !summary_ && options_.isFile) {
+      report::countContext();
       report::submitNotChecked("the rest of the run: the capture was cut short");
+    }
   }
 
   std::optional<Accusation> first;

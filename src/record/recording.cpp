@@ -123,7 +123,7 @@ void Recording::end(cl_command_queue queue, cl_int status) {
 
   capture::End end{.id = id_, .status = isWithheld_ ? CL_SUCCESS : status, .withheld = isWithheld_};
   const auto* transfer = std::get_if<capture::Transfer>(&work);
-  if (status == CL_SUCCESS && !isWithheld_) {
+  if (status == CL_SUCCESS && !isWithheld_ && !isLeftOut_) {
     if (transfer != nullptr && (transfer->kind == Kind::Read || transfer->kind == Kind::Map)) {
       end.rowPitch = mappedRowPitch;
       end.slicePitch = mappedSlicePitch;
@@ -132,9 +132,9 @@ void Recording::end(cl_command_queue queue, cl_int status) {
     }
     if (!takeSnapshots(queue, true, end.after))
       reason_ = unreadable;
-    if (!reason_.empty())
-      end = {.id = id_, .status = CL_OUT_OF_RESOURCES};
   }
+  if (status == CL_SUCCESS && !isWithheld_ && !reason_.empty())
+    end = {.id = id_, .status = CL_OUT_OF_RESOURCES};
   bool hasFailed = end.status != CL_SUCCESS;
   session::write(std::move(end));
   if (hasFailed)

@@ -64,6 +64,8 @@ public:
     });
   }
 
+  bool exist() const { return !queues_.empty(); }
+
   void add(const Held& work) {
     auto properties = askQueue<cl_command_queue_properties>(work.queue.get(), CL_QUEUE_PROPERTIES);
     queues_[work.queue.get()] |=
@@ -88,6 +90,7 @@ std::list<Loose> loose;
 
 enum class Fate : std::uint8_t {
   Alone,
+  Overtaking, ///< An earlier command is held back. A driver need not run this one first.
   Loose,
   Doomed, ///< It follows an event that failed. Some drivers then end it, some run it, and some leave it waiting.
 };
@@ -100,16 +103,23 @@ Fate fateOf(const Command& command) {
   if (fate != Fate::Alone && command.recording)
     command.recording->leaveOut(fate == Fate::Doomed ? "it follows an event that failed"
                                                      : "it ran beside work that could not be waited for");
-  return fate;
+  return fate == Fate::Alone && obstacles.exist() ? Fate::Overtaking : fate;
 }
 
 /// Returns the command's status, as far as it is known.
-cl_int await(cl_command_queue queue, cl_event event, Fate fate) {
+cl_int await(cl_command_queue queue, cl_event event, Fate fate, Recording* recording = nullptr) {
   if (event == nullptr)
     return CL_SUCCESS;
   vendorOf(queue).clFlush(queue);
   switch (fate) {
   case Fate::Alone: vendorOf(event).clWaitForEvents(1, &event); break;
+  case Fate::Overtaking:
+    if (endsBy(event, Clock::now() + patience))
+      break;
+    loose.emplace_back(retain(event), Clock::now());
+    if (recording != nullptr)
+      recording->leaveOut("it may have waited for an earlier command that a user event holds back");
+    break;
   case Fate::Loose: loose.emplace_back(retain(event)); break;
   case Fate::Doomed: endsBy(event, Clock::now() + patience); break;
   }
@@ -120,14 +130,17 @@ cl_int await(cl_command_queue queue, cl_event event, Fate fate) {
 cl_int runNow(Command& command, const Enqueue& enqueue, cl_event& event) {
   Fate fate = fateOf(command);
   cl_command_queue queue = command.queue;
-  cl_bool blocking = fate != Fate::Loose ? std::exchange(command.blocking, CL_FALSE) : CL_FALSE;
-  bool isWithheld = command.recording && command.recording->begin(queue) == capture::Answer::Withhold;
+  // PoCL's blocking reads wait for their whole queue.
+  Queue side = fate == Fate::Overtaking && command.recording ? queueBeside(queue) : nullptr;
+  cl_command_queue forSnapshots = side ? side.get() : queue;
+  cl_bool blocking = fate == Fate::Alone || fate == Fate::Doomed ? std::exchange(command.blocking, CL_FALSE) : CL_FALSE;
+  bool isWithheld = command.recording && command.recording->begin(forSnapshots) == capture::Answer::Withhold;
   cl_int status =
       isWithheld ? vendorOf(queue).clEnqueueMarkerWithWaitList(queue, command.waits.count, command.waits.events, &event)
                  : enqueue(blocking, command.waits, &event);
-  cl_int outcome = status == CL_SUCCESS ? await(queue, event, fate) : status;
+  cl_int outcome = status == CL_SUCCESS ? await(queue, event, fate, command.recording.get()) : status;
   if (command.recording)
-    command.recording->end(queue, outcome);
+    command.recording->end(forSnapshots, outcome);
   return status;
 }
 
@@ -163,7 +176,7 @@ void runHeld(const Held& work) {
   // All that can keep an enqueued command from running is an event that fails.
   bool isWithheld = recording != nullptr && recording->begin(side.get()) == capture::Answer::Withhold;
   cl.clSetUserEventStatus(work.waits.back(), isWithheld ? CL_INVALID_OPERATION : CL_COMPLETE);
-  cl_int status = await(work.queue.get(), work.event.get(), isWithheld ? Fate::Doomed : fate);
+  cl_int status = await(work.queue.get(), work.event.get(), isWithheld ? Fate::Doomed : fate, recording);
   if (recording != nullptr)
     recording->end(side.get(), status);
 }

@@ -63,9 +63,11 @@ def test_another_driver_is_judged_on_the_same_commands(workspace, case, bug, che
 
 def test_a_capture_that_was_cut_short_is_not_called_clean(workspace):
     capture = workspace.folder / record(workspace, "correct/rng_first_launch")
-    capture.write_bytes(capture.read_bytes()[:-8])
-    run = replay(workspace, capture.name)
-    assert run.verdict == "inconclusive" and "cut short" in run.report["not_checked"][-1]
+    for kept, launches in [(-8, 4), (30, 0)]:
+        capture.write_bytes(capture.read_bytes()[:kept])
+        run = replay(workspace, capture.name)
+        assert (run.verdict, run.report["launches"]) == ("inconclusive", launches)
+        assert "cut short" in run.report["not_checked"][-1]
 
 
 @pytest.mark.parametrize("arguments, words", [

@@ -58,6 +58,17 @@ static int behind_user_events(void) {
   return 12;
 }
 
+static int overtaking(void) {
+  cl_command_queue queue = clCreateCommandQueue(env.context, env.device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
+  cl_event start = clCreateUserEvent(env.context, NULL);
+  cl_mem other = make_buffer(&env, CL_MEM_COPY_HOST_PTR, sizeof data, data);
+  launch(queue, start, NULL);
+  CHECK(clEnqueueFillBuffer(queue, other, &data[1], sizeof(int), 0, sizeof data, 0, NULL, NULL));
+  CHECK(clSetUserEventStatus(start, CL_COMPLETE));
+  CHECK(clFinish(queue));
+  return 1;
+}
+
 static sem_t called;
 
 static void launch_again(cl_event event, cl_int status, void* unused) {
@@ -204,7 +215,7 @@ static const struct {
 } ways[] = {WAY(thrice),      WAY(behind_user_events), WAY(from_callback),     WAY(with_headers),
             WAY(linked),      WAY(with_vendor_macro),  WAY(with_one_binary),   WAY(with_binary_cache),
             WAY(in_svm),      WAY(in_large_group),     WAY(in_command_buffer), WAY(after_closing_descriptors),
-            WAY(around_fork), WAY(then_wait)};
+            WAY(around_fork), WAY(then_wait),          WAY(overtaking)};
 
 int main(int argc, char** argv) {
   env = open_env();
