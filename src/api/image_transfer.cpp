@@ -53,7 +53,7 @@ Placement placeInBuffer(const ImageRegion& region, const Buffer& buffer, const c
   require(region.image->shape().type != CL_MEM_OBJECT_IMAGE1D_BUFFER || region.image->parent() != &buffer,
           CL_INVALID_MEM_OBJECT, "the image was created from {}", name);
   requireRange(buffer, name, offset, runtime::volume(region.box));
-  return {buffer.data() + offset, region.box[0], region.box[0] * region.box[1]};
+  return {buffer.data() + offset, region.box[0], region.box[0] * region.box[1], buffer.shadow()};
 }
 
 cl_int CL_API_CALL clEnqueueReadImage(cl_command_queue queueHandle, cl_mem handle, cl_bool blocking,

@@ -34,6 +34,14 @@ static void fill(const char* way, cl_mem buffer, size_t size, void* zeros) {
   } else if (!strcmp(way, "map")) {
     void* mapped = clEnqueueMapBuffer(env.queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, NULL);
     CHECK(clEnqueueUnmapMemObject(env.queue, buffer, memset(mapped, 0, bytes), 0, NULL, NULL));
+  } else if (!strcmp(way, "image")) {
+    enum { WIDTH = 16, ROW = WIDTH * sizeof(int) };
+    cl_image_format format = {CL_R, CL_SIGNED_INT32};
+    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = WIDTH, .image_height = size / ROW};
+    cl_mem image = clCreateImage(env.context, CL_MEM_COPY_HOST_PTR, &format, &shape, zeros, NULL);
+    size_t origin[3] = {0}, rows[3] = {WIDTH, size / ROW - 1, 1}, last[3] = {(ROW - MISSING) / sizeof(int), 1, 1};
+    CHECK(clEnqueueCopyImageToBuffer(env.queue, image, buffer, origin, rows, 0, 0, NULL, NULL));
+    CHECK(clEnqueueCopyImageToBuffer(env.queue, image, buffer, origin, last, size - ROW, 0, NULL, NULL));
   } else if (!strcmp(way, "sub-buffer")) {
     cl_buffer_region region = {half, bytes - half};
     cl_mem part = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL);

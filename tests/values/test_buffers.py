@@ -16,7 +16,7 @@ def built(tmp_path_factory):
 
 
 @pytest.mark.parametrize("size", ["1024", str(1 << 20)])
-@pytest.mark.parametrize("way", ["writes", "fill", "rectangle", "map", "sub-buffer", "copy", "kernel"])
+@pytest.mark.parametrize("way", ["writes", "fill", "rectangle", "map", "image", "sub-buffer", "copy", "kernel"])
 def test_the_element_that_was_left_out_is_found(built, way, size):
     workspace, faulty, fixed = built
     run = workspace.clarify(faulty, way, size)
