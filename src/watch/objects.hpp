@@ -73,9 +73,6 @@ struct Kernel : Object {
   std::string argumentName(std::size_t index) const;
 };
 
-/// Whether a parameter is a struct or a union, or points to one.
-bool isStruct(const compiler::Parameter& parameter);
-
 struct Event : Object {
   Clock clock;                      ///< Its command, or itself if it is a user event.
   std::shared_ptr<Chain> userEvent; ///< Null for the event of a command.

@@ -1,5 +1,7 @@
 #include "runtime/launch/findings.hpp"
 
+#include "compiler/parameter_type.hpp"
+
 #include <fmt/core.h>
 
 #include <cctype>
@@ -85,7 +87,7 @@ std::string adviseOnArgument(const FaultContext& context, const compiler::Parame
   const std::uint64_t elements = sizeBytes / std::max<std::uint64_t>(parameter.sizeBytes, 1);
   if (element < 0)
     return guardAdvice;
-  if (parameter.baseTypeName.ends_with("3*") && sizeBytes % (parameter.sizeBytes / 4 * 3) == 0)
+  if (parameter.baseTypeName.ends_with("3*") && !isStruct(parameter) && sizeBytes % (parameter.sizeBytes / 4 * 3) == 0)
     return "a vector of three takes the room of four; for packed data use a pointer to the scalar type with vload3 and "
            "vstore3";
   if (parameter.sizeBytes > 1 && sizeBytes == (isLocal ? groupItems : items))

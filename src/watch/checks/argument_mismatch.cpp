@@ -1,5 +1,6 @@
 #include "watch/checks/argument_mismatch.hpp"
 
+#include "compiler/parameter_type.hpp"
 #include "watch/budget.hpp"
 #include "watch/checks/mapping.hpp"
 #include "watch/checks/transfer_in_flight.hpp"

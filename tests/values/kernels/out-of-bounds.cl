@@ -101,3 +101,11 @@ kernel void copy_into_two_rows(global int* in, global int* out, int zero) {
   wait_group_events(1, &copy);
   out[ID] = rows[3][LID / 2];
 }
+
+typedef struct {
+  uchar r, g, b;
+} rgb3;
+
+kernel void struct_named_like_a_vector(global rgb3* in, global int* out) {
+  out[ID] = in[ID + OR(300, 0)].g; // FAULT: past the end of buffer `in`
+}
