@@ -43,6 +43,13 @@ def test_one_work_item_shows_its_variables_after_barriers(workspace):
     assert "16\t  out[get_global_id(0)" in output and ran_to_its_end(output)
 
 
+def test_a_chosen_launch_has_its_groups_after_one_that_ignored_them(workspace):
+    source = "kernel void k(global int* in, global int* out) {\n  out[get_global_id(0)] = 1;\n}"
+    output = debug(workspace, ["break-item k.cl:2 6", "run", "p work_item", "continue"], "--launches", "2",
+                   *command_for(workspace, source, "8", "4", times=2))
+    assert printed(output) == ["{global_id = {6, 0, 0}, local_id = {2, 0, 0}, group_id = {1, 0, 0}}"], output
+
+
 def test_a_line_between_barriers_stops_in_every_round(workspace):
     output = debug(workspace, ["break-item k.cl:14 3", "run", "p other", "continue", "p other", "continue"],
                    *command_for(workspace, SCAN, "4", "4"))

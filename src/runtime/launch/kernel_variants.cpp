@@ -60,7 +60,8 @@ std::shared_ptr<const KernelVariant> KernelVariants::findRival(const Launch& lau
 
 const KernelVariant& KernelVariants::lookUp(const Launch& launch, Specialization& facts) {
   auto& variants = byKernel_[facts.kernelIndex];
-  if (!variants.empty() && !variants.front()->code.dependsOnLocalSize)
+  // The debugger is shown the ids within a group, also of a kernel that does not use them.
+  if (!variants.empty() && !variants.front()->code.dependsOnLocalSize && !facts.inspection.debugs())
     forgetLocalSize(facts);
   const auto serves = [&](const auto& variant) { return variant->facts == facts; };
   const auto isLoaded = [&](const auto& variant) { return variant->loaded && variant->facts.checks == facts.checks; };
