@@ -84,17 +84,22 @@ bool isSafeToUse(Call& call, const Region& bytes, bool willBeWritten) {
   return !willBeWritten && exists(bytes);
 }
 
-ScalarVariable vetValue(Call& call, const Region& bytes) {
+ScalarVariable vetValue(Call& call, const void* value, std::size_t sizeBytes, std::size_t declaredBytes) {
   constexpr std::uint64_t lowestAddress = 1 << 16;
+  const Region bytes = Region(0, std::min(sizeBytes, declaredBytes)).from(value);
   if (!isOn(Check::HostMemory) || (bytes.start() >= lowestAddress && !values.spend(call.site())))
     return {};
-  if (!exists(bytes)) {
-    complain({.check = Check::HostMemory,
-              .message = fmt::format("{} is given {:#x} as the address of the value", call.function(), bytes.start()),
-              .advice = "pass the address of a variable that holds the value, not the value itself",
-              .locations = {at("call", call.site())}});
+  if (addressOf(value) >= Region::everything().end() || !exists(bytes)) {
+    complain(
+        {.check = Check::HostMemory,
+         .message = fmt::format("{} is given {:#x} as the address of the value", call.function(), addressOf(value)),
+         .advice = "pass the address of a variable that holds the value, not the value itself",
+         .locations = {at("call", call.site())}});
     throw Refusal{CL_INVALID_ARG_VALUE};
   }
+  // The driver refuses a wrong size.
+  if (sizeBytes != declaredBytes)
+    return {};
   std::optional<Variable> local = isOnThisStack(bytes.start()) ? stackVariableAt(bytes.start()) : std::nullopt;
   if (!local || local->type == Variable::Type::Unknown)
     return {};

@@ -10,7 +10,7 @@ namespace clarify::watch::host_memory {
 bool isSafeToUse(Call& call, const Region& bytes, bool willBeWritten);
 
 /// For the value of a kernel's argument. Refuses the call if it cannot be read.
-ScalarVariable vetValue(Call& call, const Region& bytes);
+ScalarVariable vetValue(Call& call, const void* value, std::size_t sizeBytes, std::size_t declaredBytes);
 void vet(Command& command);
 
 } // namespace clarify::watch::host_memory

@@ -104,10 +104,11 @@ cl_int setKernelArg(cl_kernel handle, cl_uint index, std::size_t size, const voi
     std::shared_ptr<Object> object;
     if (kernel && index < kernel->arguments.size() && value != nullptr) {
       const compiler::Parameter* parameter = kernel->parameter(index);
-      // The driver refuses a wrong size without reading.
-      if (parameter != nullptr && parameter->kind == ParameterKind::Value && parameter->sizeBytes == size) {
-        given.variable = host_memory::vetValue(call, Region(0, size).from(value));
-        transfer_in_flight::onReadByCall(call, Region(0, size).from(value));
+      if (parameter != nullptr && parameter->kind == ParameterKind::Value) {
+        given.variable = host_memory::vetValue(call, value, size, parameter->sizeBytes);
+        // The driver refuses a wrong size without reading.
+        if (parameter->sizeBytes == size)
+          transfer_in_flight::onReadByCall(call, Region(0, size).from(value));
       }
       std::memcpy(&given.bits, value, std::min(size, sizeof given.bits));
       const void* address = bytesAt(given.bits);

@@ -132,3 +132,12 @@ FAULTY(int_variable_for_a_long_argument) {
 FAULTY(value_for_the_address_of_an_argument) {
   clSetKernelArg(kernel_named("add_long"), 1, sizeof n, faulty ? (void *)n : &n); /* FAULT */
 }
+
+FAULTY(negative_value_for_the_address_of_an_argument) {
+  long step = -1;
+  clSetKernelArg(kernel_named("add_long"), 1, sizeof step, faulty ? (void *)step : &step); /* FAULT */
+}
+
+FAULTY(value_and_wrong_size_for_an_argument) {
+  clSetKernelArg(kernel_named("add_long"), 1, faulty ? sizeof(int) : sizeof n, faulty ? (void *)n : &n); /* FAULT */
+}
