@@ -1,8 +1,9 @@
 #include "runtime/handle_table.hpp"
 
 #include "runtime/adaptive_mutex.hpp"
+#include "support/handle_pool.hpp"
 
-#include <vector>
+#include <mutex>
 
 namespace clarify::runtime {
 
@@ -17,53 +18,12 @@ struct HandleSlot {
 
 namespace {
 
-constexpr std::size_t firstChunkSlots = 512;
-constexpr std::size_t retiredSlotsKept = 16384;
-
-class Slots {
-public:
-  AdaptiveMutex mutex;
-
-  HandleSlot& take() {
-    if (retiredCount_ > retiredSlotsKept) {
-      --retiredCount_;
-      return *std::exchange(oldestRetired_, oldestRetired_->nextRetired);
-    }
-    if (chunks_.empty() || usedInLastChunk_ == chunks_.back().size()) {
-      chunks_.emplace_back(firstChunkSlots << chunks_.size());
-      usedInLastChunk_ = 0;
-    }
-    return chunks_.back()[usedInLastChunk_++];
-  }
-
-  void retire(HandleSlot& slot) {
-    slot.object = nullptr;
-    (retiredCount_++ == 0 ? oldestRetired_ : newestRetired_->nextRetired) = &slot;
-    newestRetired_ = &slot;
-  }
-
-  const HandleSlot* at(const void* address) const {
-    for (const std::vector<HandleSlot>& chunk : chunks_) {
-      std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(&chunk[0]);
-      if (offset < chunk.size() * sizeof(HandleSlot) && offset % sizeof(HandleSlot) == 0)
-        return &chunk[offset / sizeof(HandleSlot)];
-    }
-    return nullptr;
-  }
-
-private:
-  std::vector<std::vector<HandleSlot>> chunks_;
-  std::size_t usedInLastChunk_ = 0;
-  HandleSlot* oldestRetired_ = nullptr;
-  HandleSlot* newestRetired_ = nullptr;
-  std::size_t retiredCount_ = 0;
-};
-
-constinit Slots slots;
+constinit AdaptiveMutex mutex;
+constinit HandlePool<HandleSlot> slots;
 
 [[gnu::constructor]] void holdSlotsAcrossFork() {
-  auto unlock = [] { slots.mutex.unlock(); };
-  pthread_atfork([] { slots.mutex.lock(); }, unlock, unlock);
+  auto unlock = [] { mutex.unlock(); };
+  pthread_atfork([] { mutex.lock(); }, unlock, unlock);
 }
 
 } // namespace
@@ -71,12 +31,13 @@ constinit Slots slots;
 Object::~Object() {
   if (!slot_)
     return;
-  std::lock_guard lock(slots.mutex);
+  std::lock_guard lock(mutex);
+  slot_->object = nullptr;
   slots.retire(*slot_);
 }
 
 HandleSlot* HandleTable::publish(Object& object, const void* dispatchTable) {
-  std::lock_guard lock(slots.mutex);
+  std::lock_guard lock(mutex);
   HandleSlot& slot = slots.take();
   slot.dispatchTable = dispatchTable;
   slot.object = &object;
@@ -97,9 +58,9 @@ Ref<Object> HandleTable::retainUnlessDying(Object* object) {
 }
 
 HandleTable::Entry HandleTable::find(const void* address) {
-  std::lock_guard lock(slots.mutex);
-  const HandleSlot* slot = slots.at(address);
-  if (!slot || slot->generation == 0)
+  std::lock_guard lock(mutex);
+  const HandleSlot* slot = slots.find(address);
+  if (!slot)
     return {};
   return {slot->kind, retainUnlessDying(slot->object)};
 }
@@ -107,7 +68,7 @@ HandleTable::Entry HandleTable::find(const void* address) {
 WeakRef HandleTable::weaken(const Object& object) { return {object.slot_, object.slot_->generation}; }
 
 Ref<Object> HandleTable::strengthen(WeakRef weak) {
-  std::lock_guard lock(slots.mutex);
+  std::lock_guard lock(mutex);
   return retainUnlessDying(weak.slot->generation == weak.generation ? weak.slot->object : nullptr);
 }
 

@@ -1,6 +1,6 @@
 #include "watch/handle.hpp"
 
-#include "watch/region.hpp"
+#include "support/handle_pool.hpp"
 
 #include <array>
 #include <unordered_map>
@@ -9,45 +9,7 @@
 namespace clarify::watch {
 namespace {
 
-class HandlePool {
-public:
-  Handle& take() {
-    if (retiredCount_ > tombstonesKept) {
-      --retiredCount_;
-      return *std::exchange(oldestRetired_, oldestRetired_->nextRetired);
-    }
-    if (chunks_.empty() || chunks_.back().size() == chunks_.back().capacity()) {
-      std::size_t handles = firstChunkHandles << chunks_.size();
-      chunks_.emplace_back().reserve(handles);
-    }
-    return chunks_.back().emplace_back();
-  }
-
-  void retire(Handle& handle) {
-    (retiredCount_++ == 0 ? oldestRetired_ : newestRetired_->nextRetired) = &handle;
-    newestRetired_ = &handle;
-  }
-
-  Handle* find(const void* address) {
-    for (std::vector<Handle>& chunk : chunks_) {
-      std::uint64_t offset = addressOf(address) - addressOf(chunk.data());
-      if (offset < chunk.size() * sizeof(Handle) && offset % sizeof(Handle) == 0)
-        return &chunk[offset / sizeof(Handle)];
-    }
-    return nullptr;
-  }
-
-private:
-  static constexpr std::size_t firstChunkHandles = 1024;
-  static constexpr std::size_t tombstonesKept = 16384;
-
-  std::vector<std::vector<Handle>> chunks_;
-  Handle* oldestRetired_ = nullptr;
-  Handle* newestRetired_ = nullptr;
-  std::size_t retiredCount_ = 0;
-};
-
-[[clang::no_destroy]] HandlePool pool;
+[[clang::no_destroy]] HandlePool<Handle> pool;
 [[clang::no_destroy]] std::unordered_map<const void*, Object*> byInner;
 
 } // namespace
