@@ -1,5 +1,7 @@
 #include "runtime/thread.hpp"
 
+#include "support/thread_stack.hpp"
+
 #include <pthread.h>
 #include <unistd.h>
 
@@ -12,21 +14,6 @@ namespace {
 
 constexpr std::size_t threadStackBytes = 16 << 20;
 constexpr std::size_t kernelStackBytes = 4 << 20;
-
-struct Stack {
-  void* lowest = nullptr;
-  std::size_t sizeBytes = 0;
-};
-
-Stack findStack() {
-  Stack stack;
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
-    pthread_attr_getstack(&attributes, &stack.lowest, &stack.sizeBytes);
-    pthread_attr_destroy(&attributes);
-  }
-  return stack;
-}
 
 } // namespace
 
@@ -61,11 +48,11 @@ bool startThread(const char* name, void (*body)()) {
 }
 
 bool hasStackForKernels() {
-  thread_local const Stack stack = findStack();
+  thread_local const std::span<std::byte> stack = findThreadStack();
   // On a coroutine's stack, whose size is unknown, the frame lies outside the thread's.
   std::size_t left =
-      reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - reinterpret_cast<std::uintptr_t>(stack.lowest);
-  return left >= kernelStackBytes && left <= stack.sizeBytes;
+      reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - reinterpret_cast<std::uintptr_t>(stack.data());
+  return left >= kernelStackBytes && left <= stack.size();
 }
 
 } // namespace clarify::runtime

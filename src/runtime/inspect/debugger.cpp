@@ -1,6 +1,7 @@
 #include "runtime/inspect/debugger.hpp"
 
 #include "report/debugger_hook.hpp"
+#include "support/tracer.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -47,15 +48,7 @@ void stopAtFinding() {
 
 } // namespace
 
-bool isDebugged() {
-  if (!report::afterFaultPrinted)
-    return false;
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;)
-    if (pid_t tracer = 0; word == "TracerPid:")
-      return status >> tracer && tracer != 0;
-  return false;
-}
+bool isDebugged() { return report::afterFaultPrinted && isTraced(); }
 
 std::map<std::string, std::string> exposeSources(const compiler::Module& module, unsigned programNumber) {
   static std::mutex mutex;

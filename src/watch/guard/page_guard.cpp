@@ -1,5 +1,6 @@
 #include "watch/guard/page_guard.hpp"
 
+#include "support/tracer.hpp"
 #include "watch/guard/exclusively.hpp"
 #include "watch/guard/interception.hpp"
 #include "watch/guard/roll_call.hpp"
@@ -68,15 +69,6 @@ Pages plainDataAround(const std::vector<Mapping>& mappings, const Pages& pages) 
     if (mapping.isPlainData && found.end < pages.end && mapping.pages.contains(found.end))
       found = {std::min(found.start, mapping.pages.start), mapping.pages.end};
   return found.end >= pages.end ? found : Pages{};
-}
-
-bool isTraced() {
-  constexpr std::string_view field = "TracerPid:\t";
-  std::ifstream status("/proc/self/status");
-  for (std::string line; std::getline(status, line);)
-    if (line.starts_with(field))
-      return line.substr(field.size()) != "0";
-  return false;
 }
 
 void findObstacle() {

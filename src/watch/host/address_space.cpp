@@ -1,30 +1,25 @@
 #include "watch/host/address_space.hpp"
 
+#include "support/thread_stack.hpp"
 #include "watch/call.hpp"
 #include "watch/host/heap.hpp"
 
 #include <dlfcn.h>
-#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 namespace clarify::watch {
 namespace {
 
 Region findThisStack() {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-    return {};
-  void* lowest = nullptr;
-  std::size_t sizeBytes = 0;
-  pthread_attr_getstack(&attributes, &lowest, &sizeBytes);
-  pthread_attr_destroy(&attributes);
+  std::span<std::byte> stack = findThreadStack();
   // With no limit, the main thread's stack is said to reach down to the heap, which will grow into that range.
   constexpr std::size_t mostBytes = std::size_t{1} << 30;
-  return sizeBytes > mostBytes ? Region(addressOf(lowest) + sizeBytes - mostBytes, mostBytes)
-                               : Region(addressOf(lowest), sizeBytes);
+  stack = stack.last(std::min(stack.size(), mostBytes));
+  return {addressOf(stack.data()), stack.size()};
 }
 
 } // namespace
