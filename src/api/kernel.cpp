@@ -3,6 +3,7 @@
 #include "api/info_writer.hpp"
 #include "api/program_rules.hpp"
 #include "runtime/transfer.hpp"
+#include "support/rounding.hpp"
 
 #include "api/stand_in.hpp"
 #include <algorithm>
@@ -73,7 +74,7 @@ Size3 readLocalSize(size_t sizeBytes, const void* input) {
 }
 
 std::uint64_t countSubGroups(const Kernel& kernel, const Size3& local) {
-  return (volume(local) + kernel.subGroupSize() - 1) / kernel.subGroupSize();
+  return ceilDivide(volume(local), kernel.subGroupSize());
 }
 
 /// The answer has as many dimensions as there is room for, and is all zeros if no local size has that many sub-groups.

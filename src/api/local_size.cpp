@@ -2,6 +2,7 @@
 
 #include "api/capabilities.hpp"
 #include "api/memory_rules.hpp"
+#include "support/rounding.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -41,7 +42,7 @@ std::string suggestLocalSizes(const NdRange& range) {
 std::string suggestPadding(const NdRange& range) {
   Size3 padded{};
   for (unsigned i = 0; i < 3; ++i)
-    padded[i] = (range.global[i] + range.local[i] - 1) / range.local[i] * range.local[i];
+    padded[i] = roundUp(range.global[i], range.local[i]);
   return fmt::format("round the global size up to {} and have the extra work-items do nothing",
                      formatSizes(padded, range.dimensions));
 }

@@ -1,5 +1,7 @@
 #include "runtime/machine.hpp"
 
+#include "support/rounding.hpp"
+
 #include <sched.h>
 #include <unistd.h>
 
@@ -73,7 +75,7 @@ unsigned usableCores() {
     for (auto [quota, period] : {std::pair(readLimit(folder / "cpu.max"), readLimit(folder / "cpu.max", 1)),
                                  {readLimit(folder / "cpu.cfs_quota_us"), readLimit(folder / "cpu.cfs_period_us")}})
       if (quota && period)
-        cores = std::min(cores, (*quota + *period - 1) / *period);
+        cores = std::min(cores, ceilDivide(*quota, *period));
   }
   return cores;
 }

@@ -2,6 +2,7 @@
 // is at least the reach of all those below it. Two work-items then differ in a digit, and their bytes cannot meet.
 // Reads that lie apart from all the writes, in other rows or in other columns, are set aside first.
 #include "runtime/concurrency/claims.hpp"
+#include "support/rounding.hpp"
 
 #include <cmath>
 #include <cstring>
@@ -124,9 +125,7 @@ private:
       footprints_.erase(std::ranges::remove_if(reads, isHarmless).begin(), footprints_.end());
   }
 
-  std::uint64_t groupCount(unsigned d) const {
-    return (launch_.range.global[d] + launch_.range.local[d] - 1) / launch_.range.local[d];
-  }
+  std::uint64_t groupCount(unsigned d) const { return ceilDivide(launch_.range.global[d], launch_.range.local[d]); }
 
   /// NaN where signed and unsigned arithmetic in 32 bits might not agree with this.
   double valueOf(const compiler::DerivedValue& value) const {

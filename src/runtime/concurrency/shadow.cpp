@@ -1,6 +1,7 @@
 #include "runtime/concurrency/shadow.hpp"
 
 #include "runtime/worker_pool.hpp"
+#include "support/rounding.hpp"
 
 #include <sys/mman.h>
 
@@ -87,8 +88,7 @@ void Shadow::findBlocks(const Launch& launch) {
   std::ranges::sort(spans, {}, &Span::begin);
   for (Span span : spans) {
     // Offsets keep the alignment of addresses, so that each access covers whole granules.
-    span = {span.begin & -limits::baseAlignmentBytes,
-            (span.end + limits::baseAlignmentBytes - 1) & -limits::baseAlignmentBytes};
+    span = {span.begin & -limits::baseAlignmentBytes, roundUp(span.end, limits::baseAlignmentBytes)};
     if (!blocks_.empty() && span.begin <= blocks_.back().addresses.end)
       blocks_.back().addresses.end = std::max(blocks_.back().addresses.end, span.end);
     else

@@ -1,5 +1,7 @@
 #include "runtime/concurrency/stamps.hpp"
 
+#include "support/rounding.hpp"
+
 namespace clarify::runtime {
 namespace {
 
@@ -23,7 +25,7 @@ Stamps::Stamps(const NdRange& range, const compiler::KernelCode& code)
       countsEpochs_(code.concurrency.countsEpochs), countsSubEpochs_(code.concurrency.countsSubEpochs),
       unitCounts_(range.global) {
   for (unsigned d = 0; d < 3 && !unitsAreItems_; ++d)
-    unitCounts_[d] = (range.global[d] + range.local[d] - 1) / range.local[d];
+    unitCounts_[d] = ceilDivide(range.global[d], range.local[d]);
   const int itemBits = unitsAreItems_ ? 0 : static_cast<int>(std::bit_width(volume(range.local) - 1));
   const int freeBits = std::max(0, stampBits - itemBits - static_cast<int>(std::bit_width(volume(unitCounts_))));
   const int counters = std::max(1, countsEpochs_ + countsSubEpochs_ + code.concurrency.synchronizes);

@@ -3,6 +3,7 @@
 #include "runtime/allocation.hpp"
 #include "runtime/buffer_shadow.hpp"
 #include "runtime/per_thread.hpp"
+#include "support/rounding.hpp"
 
 #include <cstring>
 
@@ -26,7 +27,7 @@ std::int64_t valueOf(const RangeStep& input, const Launch& launch) {
   case RangeStep::Kind::GlobalSize: return static_cast<std::int64_t>(range.global[input.a]);
   case RangeStep::Kind::GlobalOffset: return static_cast<std::int64_t>(range.offset[input.a]);
   case RangeStep::Kind::GroupCount:
-    return static_cast<std::int64_t>((range.global[input.a] - 1) / range.local[input.a] + 1);
+    return static_cast<std::int64_t>(ceilDivide(range.global[input.a], range.local[input.a]));
   default: break;
   }
   std::uint64_t bits = 0;
@@ -55,7 +56,7 @@ void ValueChecks::prepare(compiler::Specialization& facts) {
     if (const auto* local = std::get_if<LocalArgument>(&launch_.arguments[i]);
         local && asked.has(Check::Uninitialized)) {
       const std::uint64_t share =
-          (local->sizeBytes - 1) / (facts.localSize[0] * facts.localSize[1] * facts.localSize[2]) + 1;
+          ceilDivide(local->sizeBytes, facts.localSize[0] * facts.localSize[1] * facts.localSize[2]);
       parameter.localBytesPerItem = share <= mostBytesPerItem ? share : 0;
     }
     const auto* memory = std::get_if<MemoryArgument>(&launch_.arguments[i]);

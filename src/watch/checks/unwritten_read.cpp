@@ -1,6 +1,7 @@
 #include "watch/checks/unwritten_read.hpp"
 
 #include "report/reporter.hpp"
+#include "support/rounding.hpp"
 #include "watch/budget.hpp"
 #include "watch/checks/mapping.hpp"
 #include "watch/complaint.hpp"
@@ -72,7 +73,7 @@ bool fillGaps(const Command& launch, const Access& access, std::uint32_t pattern
   bool isWholeBuffer =
       memory != nullptr && memory->type == CL_MEM_OBJECT_BUFFER && memory->bytes.span() == storage.sizeBytes;
   for (const Region& gap : std::vector(storage.unwritten->gaps)) {
-    std::uint64_t start = (gap.start() + wordBytes - 1) & -wordBytes;
+    std::uint64_t start = roundUp(gap.start(), wordBytes);
     std::uint64_t words = gap.end() > start ? (gap.end() - start) / wordBytes : 0;
     if (storage.contents != nullptr || words == 0) {
       std::fill_n(reinterpret_cast<std::uint32_t*>(storage.contents + start), words, pattern);
@@ -128,7 +129,7 @@ Region findPattern(const Read& read, std::uint64_t start, std::uint64_t end, std
         return false;
     return true;
   };
-  for (std::uint64_t first = (start + step - 1) / step * step; first + step <= end; first += step) {
+  for (std::uint64_t first = roundUp(start, step); first + step <= end; first += step) {
     std::uint64_t last = first;
     while (last + step <= end && isUnwritten(last))
       last += step;
@@ -159,7 +160,7 @@ Region askForGap(const Storage& storage, std::uint64_t step, Region bytes) {
   constexpr int mostPaddings = 4096;
   for (int tried = 0; tried < mostPaddings; ++tried) {
     Region run = storage.findGap(bytes);
-    std::uint64_t start = (run.start() + step - 1) / step * step;
+    std::uint64_t start = roundUp(run.start(), step);
     if (run.empty() || start + step <= run.end())
       return {start, run.end() / step * step - start};
     bytes = {run.end(), bytes.end() - run.end()};
@@ -245,7 +246,7 @@ void vet(Command& command) {
     }
     unwritten->launched = command.call.site();
     if (parameter != nullptr && parameter->kind == compiler::ParameterKind::Pointer && parameter->sizeBytes > wordBytes)
-      unwritten->elementBytes = (parameter->sizeBytes + wordBytes - 1) & -wordBytes;
+      unwritten->elementBytes = roundUp(parameter->sizeBytes, wordBytes);
   }
 }
 
