@@ -127,12 +127,9 @@ private:
     if (auto* phi = dyn_cast<PHINode>(value))
       return expandPhi(*phi);
 
-    // `mul24` and its kin drop high bits that their operands may not have.
     Value* a = nullptr;
     if (match(value, m_ZExtOrSExt(m_Value(a))) || match(value, m_Trunc(m_Value(a))) ||
-        match(value, m_Freeze(m_Value(a))) ||
-        match(value, m_Shr(m_Shl(m_Value(a), m_SpecificInt(8)), m_SpecificInt(8))) ||
-        match(value, m_And(m_Value(a), m_CombineOr(m_SpecificInt(0xffffff), m_SpecificInt(0xffffffff)))))
+        match(value, m_Freeze(m_Value(a))) || match(value, m_And(m_Value(a), m_SpecificInt(0xffffffff))))
       return expand(a);
     auto* operation = dyn_cast<BinaryOperator>(value);
     return operation ? expandOperation(*operation) : std::nullopt;
