@@ -33,6 +33,14 @@ KERNEL(missing_barrier) {
 }
 KERNEL(written) { out[table[ID]] = ID + step; table[ID] += 0 * step; }
 KERNEL(atomic) { out[atomic_add(table + ID, 0 * step)] = ID + step; }
+KERNEL(kept_pointer) {
+  local int slots[64];
+  local int* local kept[64];
+  slots[get_local_id(0)] = 0;
+  kept[get_local_id(0)] = slots + get_local_id(0);
+  atomic_add(kept[get_local_id(0)], table[ID]);
+  out[slots[get_local_id(0)]] = ID + step;
+}
 """
 
 
@@ -51,7 +59,7 @@ def main() -> None:
 
     launch(COUNT, 2)
     before = cached()
-    for step in range(3, 200 if sys.argv[1] in ("written", "atomic") else 50000):
+    for step in range(3, 200 if sys.argv[1] in ("written", "atomic", "kept_pointer") else 50000):
         launch(COUNT, step)
         if cached() > before:
             print("proved")

@@ -8,7 +8,7 @@ PROGRAM = Path(__file__).with_name("repeated_launches.py")
 STEERED_BY_ARGUMENTS = ["scalar", "contents", "branch", "loop", "private_array", "local_array", "missing_barrier"]
 
 
-@pytest.mark.parametrize("kernel", [*STEERED_BY_ARGUMENTS, "written", "atomic"])
+@pytest.mark.parametrize("kernel", [*STEERED_BY_ARGUMENTS, "written", "atomic", "kept_pointer"])
 def test_a_race_after_clean_repeats_is_found(workspace, kernel):
     run = workspace.clarify("/usr/bin/python3", PROGRAM, kernel)
     assert [(finding["check"], finding["count"]) for finding in run.faults] == [("data-race", 1)], run.stderr

@@ -127,7 +127,7 @@ private:
     if (!writesThroughKeptPointers_)
       writesThroughKeptPointers_ = any_of(writers_, [](const auto& entry) {
         return isa<LoadInst, IntToPtrInst, ExtractValueInst>(entry.first) &&
-               any_of(entry.second, [](Instruction* writer) { return isa<StoreInst, MemIntrinsic>(writer); });
+               any_of(entry.second, [](Instruction* writer) { return accessOf(*writer) || isa<MemIntrinsic>(writer); });
       });
     return *writesThroughKeptPointers_;
   }
