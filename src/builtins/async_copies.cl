@@ -35,7 +35,9 @@ typedef enum ocl_event : ulong { NoEvent } Event;
 
 FOR_SCALARS(EVERY_WIDTH)
 
+/* The count is not the barrier's own agreement, which the check of races takes for a memory_scope. */
 void OVERLOAD wait_group_events(int count, private Event* events) {
-  __clarify_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, count);
+  __clarify_meet(0, count);
+  __clarify_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, 0);
   _Pragma("nounroll") for (int i = 0; i < count; ++i) __clarify_await_copies(events[i]);
 }
