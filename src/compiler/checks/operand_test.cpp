@@ -1,7 +1,7 @@
 #include "compiler/checks/operand_test.hpp"
 
-#include "compiler/library/expansions.hpp"
 #include "compiler/primitives.hpp"
+#include "compiler/type_parts.hpp"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>

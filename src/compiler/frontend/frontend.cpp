@@ -5,11 +5,11 @@
 #include "compiler/frontend/translation.hpp"
 #include "compiler/library/flush_denormals.hpp"
 #include "compiler/library/library.hpp"
+#include "compiler/rename_sources.hpp"
 
 #include <fmt/format.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Verifier.h>
@@ -99,21 +99,6 @@ void compile(const CompileRequest& request, CompileOptions options, BuildResult&
   finish(*translation.code, request.link, result);
 }
 
-void renameSource(llvm::Module& code, llvm::StringRef name, llvm::StringRef newName) {
-  llvm::DebugInfoFinder finder;
-  finder.processModule(code);
-  llvm::SmallPtrSet<llvm::DIFile*, 8> files;
-  for (const llvm::DISubprogram* function : finder.subprograms())
-    files.insert(function->getFile());
-  for (const llvm::DIScope* scope : finder.scopes())
-    files.insert(scope->getFile());
-  for (const llvm::DIGlobalVariableExpression* variable : finder.global_variables())
-    files.insert(variable->getVariable()->getFile());
-  for (llvm::DIFile* file : files)
-    if (file && file->getFilename() == name)
-      file->replaceOperandWith(0, llvm::MDString::get(code.getContext(), newName));
-}
-
 /// Adds an input's sources. Every input calls its own text `mainSourceName`, so such names get the input's number.
 void mergeSources(std::span<const Module* const> inputs, std::size_t index, llvm::Module& code, Module& linked) {
   for (SourceFile file : inputs[index]->sources) {
@@ -121,7 +106,7 @@ void mergeSources(std::span<const Module* const> inputs, std::size_t index, llvm
     const auto clashes = [&](const SourceFile& other) { return hasName(other) && other.text != file.text; };
     if (llvm::any_of(inputs, [&](const Module* input) { return llvm::any_of(input->sources, clashes); })) {
       std::string newName = fmt::format("{} (input {})", file.name, index + 1);
-      renameSource(code, file.name, newName);
+      renameSources(code, {{file.name, newName}});
       file.name = std::move(newName);
     }
     if (llvm::none_of(linked.sources, hasName))

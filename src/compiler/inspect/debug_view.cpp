@@ -2,6 +2,7 @@
 
 #include "compiler/inspect/plan.hpp"
 #include "compiler/primitives.hpp"
+#include "compiler/rename_sources.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>
@@ -39,19 +40,6 @@ void stopIf(Value* condition, Instruction& before, Value* view) {
   buildIf(builder, condition);
   builder.CreateIntrinsic(Intrinsic::debugtrap, {});
   holdLine(builder, view); // The debugger shows the line of the next instruction.
-}
-
-void renameFiles(const DebugInfoFinder& found, const std::map<std::string, std::string>& paths) {
-  SmallPtrSet<DIFile*, 8> files;
-  for (const DICompileUnit* unit : found.compile_units())
-    files.insert(unit->getFile());
-  for (const DISubprogram* function : found.subprograms())
-    files.insert(function->getFile());
-  for (const DIScope* scope : found.scopes())
-    files.insert(scope->getFile());
-  for (DIFile* file : files)
-    if (const auto path = file ? paths.find(file->getFilename().str()) : paths.end(); path != paths.end())
-      file->replaceOperandWith(0, MDString::get(file->getContext(), path->second));
 }
 
 } // namespace
@@ -325,7 +313,7 @@ void DebugView::describe() {
   found.processModule(module);
   for (DISubprogram* function : found.subprograms())
     function->replaceLinkageName(nullptr);
-  renameFiles(found, kernel_.launch.inspection.sourcePaths);
+  renameSources(module, kernel_.launch.inspection.sourcePaths);
 }
 
 } // namespace clarify::compiler

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/library/signature.hpp"
+#include "compiler/type_parts.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -44,14 +45,5 @@ llvm::RoundingMode roundingOf(llvm::StringRef name, llvm::RoundingMode otherwise
 
 /// Converts between floating-point types of the same width, rounding once.
 llvm::Value* convertFloat(llvm::IRBuilder<>& builder, llvm::Value* value, llvm::Type* type, llvm::RoundingMode mode);
-
-inline unsigned widthOf(const llvm::Type* type) {
-  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
-  return vector ? vector->getNumElements() : 1;
-}
-
-inline llvm::Type* withWidth(llvm::Type* element, unsigned width) {
-  return width == 1 ? element : llvm::FixedVectorType::get(element, width);
-}
 
 } // namespace clarify::compiler

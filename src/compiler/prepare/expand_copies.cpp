@@ -2,6 +2,7 @@
 
 #include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
+#include "compiler/type_parts.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -94,9 +95,8 @@ void splitAggregateAccess(const Access& access, SmallVectorImpl<Access>& pending
   IRBuilder<> builder(access.instruction);
   const DataLayout& layout = access.instruction->getDataLayout();
   auto* structType = dyn_cast<StructType>(access.type);
-  const unsigned count = structType ? structType->getNumElements() : access.type->getArrayNumElements();
   Value* whole = access.writes ? access.instruction->getOperand(0) : PoisonValue::get(access.type);
-  for (unsigned i = 0; i < count; ++i) {
+  for (unsigned i = 0; i < memberCount(access.type); ++i) {
     Type* type = ExtractValueInst::getIndexedType(access.type, i);
     const std::uint64_t offset =
         structType ? layout.getStructLayout(structType)->getElementOffset(i) : layout.getTypeAllocSize(type) * i;

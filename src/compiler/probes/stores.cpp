@@ -1,11 +1,12 @@
 #include "compiler/probes/stores.hpp"
 
-#include "compiler/library/expansions.hpp"
 #include "compiler/probe.hpp"
+#include "compiler/type_parts.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;

@@ -1,5 +1,7 @@
 #include "compiler/vectorize/gang_builder.hpp"
 
+#include "compiler/type_parts.hpp"
+
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -9,10 +11,6 @@ namespace clarify::compiler {
 namespace {
 
 bool isTrue(const Value* value) { return isa<Constant>(value) && cast<Constant>(value)->isAllOnesValue(); }
-
-unsigned memberCount(Type* aggregate) {
-  return aggregate->isStructTy() ? aggregate->getStructNumElements() : aggregate->getArrayNumElements();
-}
 
 /// The member of `aggregate` that holds its component `index`, which becomes the index within that member.
 unsigned findMember(Type* aggregate, unsigned& index) {

@@ -48,9 +48,8 @@ Instruction* findBarrierInIrreducibleLoop(Function& function) {
   CycleInfo cycles;
   cycles.compute(function);
   for (Instruction& instruction : instructions(function))
-    if (const auto* call = dyn_cast<CallInst>(&instruction);
-        call && (primitiveOf(call) == Primitive::Barrier || call->getCalledOperand()->getName() == "__clarify_barrier"))
-      for (const Cycle* cycle = cycles.getCycle(call->getParent()); cycle; cycle = cycle->getParentCycle())
+    if (primitiveOf(&instruction) == Primitive::Barrier)
+      for (const Cycle* cycle = cycles.getCycle(instruction.getParent()); cycle; cycle = cycle->getParentCycle())
         if (!cycle->isReducible())
           return &instruction;
   return nullptr;

@@ -1,8 +1,8 @@
 #include "compiler/checks/uninitialized/shadow_values.hpp"
 
 #include "compiler/checks/uninitialized/taint.hpp"
-#include "compiler/library/expansions.hpp"
 #include "compiler/primitives.hpp"
+#include "compiler/type_parts.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/PatternMatch.h>
@@ -12,10 +12,6 @@ using namespace llvm::PatternMatch;
 
 namespace clarify::compiler {
 namespace {
-
-unsigned memberCount(Type* type) {
-  return type->isStructTy() ? type->getStructNumElements() : type->getArrayNumElements();
-}
 
 class ShadowRules {
 public:
