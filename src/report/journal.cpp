@@ -22,7 +22,7 @@ void from_json(const nlohmann::json& array, std::shared_ptr<const Source>& sourc
   if (!array.is_null())
     source = std::make_shared<Source>(Source{array.at(0), array.at(1)});
 }
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, role, file, line, column, text, label, source)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Location, role, file, line, column, text, label, function, source)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WrongElement, position, expected, actual)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DifferenceMap, columns, rows, cells, caption)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Difference, object, elementType, elements, wrongElements, pattern, samples, map)

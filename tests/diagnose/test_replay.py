@@ -11,8 +11,8 @@ CASES = ROOT / "tests/cases"
 NO_DRIVER = {"OCL_ICD_VENDORS": "/nonexistent/"}
 
 
-def record(workspace: Workspace, case: str, bug: str = "") -> str:
-    program = workspace.compile(CASES / f"{case}.c")
+def record(workspace: Workspace, case: str, bug: str = "", *flags: str) -> str:
+    program = workspace.compile(CASES / f"{case}.c", *flags)
     workspace.execute(CLARIFY, "record", "-o", "run.clcap", program, env=faulty_driver(bug, over=OCLGRIND))
     return "run.clcap"
 
@@ -31,6 +31,11 @@ def test_a_wrong_float_is_found_without_the_driver(workspace):
     assert (run.status, run.verdict, finding["check"]) == (66, "driver", "wrong-result")
     assert finding["locations"][0]["text"].strip() == "wave[i] = sin(phase[i]);"
     assert "clEnqueueNDRangeKernel" in finding["locations"][1]["text"]
+
+
+def test_a_call_without_debug_information_keeps_its_function(workspace):
+    run = replay(workspace, record(workspace, "correct/sine_of_mixed_magnitudes", "float", "-g0"))
+    assert run.faults[0]["locations"][-1]["function"] == "main"
 
 
 def test_a_kernels_fault_is_found_and_acquits_the_driver(workspace):
