@@ -146,7 +146,7 @@ private:
     std::istringstream lines(text.substr(0, text.find('\0')));
     for (std::string name, value; std::getline(lines, name, ' ') && std::getline(lines, value);)
       if (isIdentifier(name))
-        description_.macros.emplace(name, isPlainValue(value) ? value : "1");
+        description_.macros.emplace(name, isPlainValue(value) && value != name ? value : unknownValue);
   }
 
   const cl_icd_dispatch& cl_;

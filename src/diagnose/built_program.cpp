@@ -1,5 +1,6 @@
 #include "diagnose/built_program.hpp"
 
+#include "devices/macros.hpp"
 #include "diagnose/headers.hpp"
 #include "diagnose/replay.hpp"
 #include "runtime/compiler_library.hpp"
@@ -16,6 +17,14 @@ using compiler::BuildResult;
 
 constexpr const char* tooLarge = "it is too large to examine";
 
+/// If we too define a macro whose value is not known, it is one of the language's, such as `NAN`.
+std::string directivesFor(const capture::Macro& macro) {
+  if (macro.value == devices::unknownValue)
+    return fmt::format("#ifndef {0}\n#define {0} {1}\n#endif\n", macro.name, *macro.value);
+  return fmt::format("#undef {}\n", macro.name) +
+         (macro.value ? fmt::format("#define {} {}\n", macro.name, *macro.value) : "");
+}
+
 compiler::CompileRequest requestOf(const capture::Unit& unit, const compiler::Dialect& dialect) {
   HeaderTree tree = headersOf(unit);
   compiler::CompileRequest request{.source = unit.source,
@@ -25,9 +34,8 @@ compiler::CompileRequest requestOf(const capture::Unit& unit, const compiler::Di
                                    .dialect = dialect};
   for (const std::string& folder : tree.folders)
     request.options += fmt::format(" -I\"{}\"", folder);
-  for (const auto& [name, value] : unit.macros)
-    request.dialect.prelude +=
-        fmt::format("#undef {}\n", name) + (value ? fmt::format("#define {} {}\n", name, *value) : "");
+  for (const capture::Macro& macro : unit.macros)
+    request.dialect.prelude += directivesFor(macro);
   return request;
 }
 
@@ -73,7 +81,7 @@ bool namesCompilersValue(const capture::Unit& unit) {
     return std::ranges::any_of(std::array{"FP_ILOGB", "__DATE__", "__TIME"},
                                [&](const char* macro) { return text.find(macro) != std::string::npos; });
   };
-  return names(unit.source) || std::ranges::any_of(unit.headers, names, &capture::Header::text);
+  return names(unit.source) || names(unit.options) || std::ranges::any_of(unit.headers, names, &capture::Header::text);
 }
 
 devices::Description read(const capture::Device& device) {

@@ -29,7 +29,8 @@ std::vector<compiler::KernelInfo> kernelsOf(const capture::Program& program) {
       if (header.path.empty())
         request.headers.push_back({header.name, header.text});
     for (const auto& [name, value] : unit.macros)
-      request.options += value ? fmt::format(" -U{0} \"-D{0}={1}\"", name, *value) : " -U" + name;
+      if (value != devices::unknownValue)
+        request.options += value ? fmt::format(" -U{0} \"-D{0}={1}\"", name, *value) : " -U" + name;
     compiler::BuildResult result = runtime::compileCached(request);
     if (result.status == compiler::BuildResult::Status::Success)
       std::ranges::move(result.module.kernels, std::back_inserter(kernels));

@@ -48,7 +48,7 @@ def test_a_short_transfer_is_caught(workspace, built):
 
 @pytest.mark.parametrize("way, count", [("behind_user_events", 3), ("from_callback", 2), ("linked", 3),
                                         ("with_vendor_macro", 3), ("in_svm", 1), ("around_fork", 4),
-                                        ("in_large_group", 1), ("overtaking", 1)])
+                                        ("in_large_group", 1), ("overtaking", 1), ("with_macro_of_the_language", 3)])
 def test_each_launch_is_judged(workspace, launches, way, count):
     run = workspace.clarify("compare", launches, way, env=ON_POCL)
     run.assert_clean()

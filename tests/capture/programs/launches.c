@@ -113,6 +113,12 @@ static int with_vendor_macro(void) {
   return thrice() * 4;
 }
 
+/* The driver's definition of this macro is more than a number. */
+static int with_macro_of_the_language(void) {
+  build("kernel void advance(global int* d) {\n#ifdef NAN\n  d[get_global_id(0)] += isnan(NAN);\n#endif\n}\n", "");
+  return thrice();
+}
+
 static int through_binary(const char* path) {
   static unsigned char binary[1 << 22];
   unsigned char* binaries[] = {binary};
@@ -215,7 +221,7 @@ static const struct {
 } ways[] = {WAY(thrice),      WAY(behind_user_events), WAY(from_callback),     WAY(with_headers),
             WAY(linked),      WAY(with_vendor_macro),  WAY(with_one_binary),   WAY(with_binary_cache),
             WAY(in_svm),      WAY(in_large_group),     WAY(in_command_buffer), WAY(after_closing_descriptors),
-            WAY(around_fork), WAY(then_wait),          WAY(overtaking)};
+            WAY(around_fork), WAY(then_wait),          WAY(overtaking),        WAY(with_macro_of_the_language)};
 
 int main(int argc, char** argv) {
   env = open_env();
