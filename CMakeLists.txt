@@ -23,7 +23,7 @@ include(cmake/GuestLibrary.cmake)
 include(cmake/Dependencies.cmake)
 enable_testing()
 
-foreach(part report devices capture builtins compiler runtime api watch diagnose diagnose/reduce record cli)
+foreach(part support report devices capture builtins compiler runtime api watch diagnose diagnose/reduce record cli)
   add_subdirectory(src/${part})
 endforeach()
 add_subdirectory(tests)

@@ -8,7 +8,8 @@ list(FILTER sources EXCLUDE REGEX "/(meeting|vendor|probe_main)\\.cpp$")
 clarify_guest_library(clarify-recorder SOURCES ${sources} EXPORTS clGetExtensionFunctionAddress clGetLayerInfo clInitLayer)
 # The program may still call us while it exits.
 target_compile_options(clarify-recorder PRIVATE -fno-c++-static-destructors)
-target_link_libraries(clarify-recorder PRIVATE clarify_watch clarify_capture clarify_devices clarify_meeting clarify_api)
+target_link_libraries(clarify-recorder PRIVATE clarify_watch clarify_capture clarify_devices clarify_meeting clarify_api
+  clarify_source_text)
 
 add_executable(clarify-probe probe_main.cpp)
 set_target_properties(clarify-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

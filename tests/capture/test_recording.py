@@ -65,7 +65,8 @@ def test_a_bug_in_the_first_launch_is_not_masked(workspace, built):
 def test_a_capture_holds_the_headers(workspace, launches):
     folder = workspace.folder / "include/kernels"
     folder.mkdir(parents=True)
-    (folder / "outer.h").write_bytes(b'\xef\xbb\xbf#  include /* beside this file */ \\\r\n  "inner.h"\r\n')
+    (folder / "outer.h").write_bytes(b'\xef\xbb\xbf#define NO_COMMENT "\\"/*"\r\n'
+                                     b'#  include /* beside this file */ \\\r\n  "inner.h"\r\n')
     (folder / "inner.h").write_text("kernel void advance(global int* d) { d[get_global_id(0)] += 5; }\n")
     assert workspace.clarify("record", launches, "with_headers", env=ON_OCLGRIND).status == 0
     folder.rename(workspace.folder / "gone")

@@ -105,6 +105,15 @@ TEST(Directives, InlineEachHeaderOnceAndEndCycles) {
                        "#endif\nint a;\n#endif\n#include \"missing.h\"\n"));
 }
 
+TEST(Directives, InlineHeadersThatMacrosName) {
+  capture::Unit unit = withHeadersInlined(
+      {.source = "#define OWN <b.h>\n#include GIVEN\n#include OWN\n#include STRING(FOLDER/a.h)\n",
+       .options = R"x(-I 'my folder' -Iother\ folder -DGIVEN=\"a.h\" -D 'STRING(x)=QUOTE(x)' -DFOLDER=sub)x",
+       .headers = {{"a.h", "/x/a.h", "int a;"}, {"b.h", "/x/b.h", "int b;"}, {"sub/a.h", "/x/sub/a.h", "int c;"}}});
+  EXPECT_EQ(unit.options, R"x(-DGIVEN=\"a.h\" -D 'STRING(x)=QUOTE(x)' -DFOLDER=sub)x");
+  EXPECT_THAT(words(unit.source), isSource("#define OWN <b.h>\nint a; int b; int c;"));
+}
+
 TEST(AnyText, KeepsItsTokensAndSurvivesEveryPass) {
   std::vector<std::string> pieces = {"k",
                                      "x",

@@ -12,7 +12,7 @@ using llvm::createStringError;
 using llvm::StringRef;
 
 llvm::Expected<std::vector<std::string>> splitWords(StringRef text) {
-  auto [words, hasOpenQuote] = splitOptions(text);
+  auto [words, spellings, hasOpenQuote] = splitOptions(text);
   if (hasOpenQuote)
     return createStringError("the quote in the option '" + (words.empty() ? "" : words.back()) + "' is never closed");
   return words;

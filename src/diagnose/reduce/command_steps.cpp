@@ -1,8 +1,8 @@
 #include "diagnose/reduce/command_steps.hpp"
 
-#include "diagnose/reduce/directives.hpp"
 #include "diagnose/reduce/elements.hpp"
 #include "diagnose/reduce/parameters.hpp"
+#include "support/option_words.hpp"
 
 #include <CL/cl.h>
 #include <fmt/format.h>
@@ -237,7 +237,7 @@ Steps shrinkIntegers(const Command& command) {
 Steps dropBuildOptions(const Command& command) {
   Steps steps;
   for (std::size_t unit = 0; command.program && unit < command.program->units.size(); unit++) {
-    std::vector<std::string> words = optionWords(command.program->units[unit].options);
+    std::vector<std::string> words = splitOptions(command.program->units[unit].options).spellings;
     for (std::size_t index = 0; index < words.size(); index++)
       steps.emplace_back([=](Command& edited) {
         std::vector<std::string> kept = words;

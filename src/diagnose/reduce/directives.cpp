@@ -1,6 +1,8 @@
 #include "diagnose/reduce/directives.hpp"
 
-#include "diagnose/reduce/tokens.hpp"
+#include "diagnose/reduce/layout.hpp"
+#include "support/definitions.hpp"
+#include "support/option_words.hpp"
 
 #include <fmt/format.h>
 
@@ -48,13 +50,14 @@ bool hasGuard(const Tokens& tokens) {
 
 class HeaderInliner {
 public:
-  explicit HeaderInliner(const std::vector<capture::Header>& headers) : headers_(headers) {}
+  explicit HeaderInliner(const capture::Unit& unit) : headers_(unit.headers), definitions_(unit.options) {}
 
   /// `conditions` counts the `#if` groups around the text, other than guards.
   void add(const Tokens& tokens, const capture::Header* file, int conditions) {
     for (const Token& token : tokens) {
       Conditional kind = conditionalOf(token);
       conditions += int{kind == Conditional::If} - int{kind == Conditional::End};
+      definitions_.follow(token);
       if (const capture::Header* header = includedBy(token, file))
         addHeader(*header, conditions);
       else
@@ -85,71 +88,35 @@ private:
     open_.pop_back();
   }
 
-  /// A header beside the including file comes first. A macro may supply the folder, as in `#include STR(DIR/a.h)`.
+  /// A header beside the including file comes first.
   const capture::Header* includedBy(const Token& token, const capture::Header* includer) const {
     namespace fs = std::filesystem;
-    if (!isDirective(token, "include"))
-      return nullptr;
-    const capture::Header* best = nullptr;
-    int bestScore = 0;
+    std::string name = definitions_.fileIncludedBy(token);
+    const capture::Header* first = nullptr;
     for (const capture::Header& header : headers_) {
-      auto mentions = [&](const std::string& text) { return token.text.find(text) != std::string::npos; };
-      bool named = mentions('"' + header.name + '"') || mentions('<' + header.name + '>');
-      bool beside = includer != nullptr && (fs::path(includer->path).parent_path() / header.name).lexically_normal() ==
-                                               fs::path(header.path).lexically_normal();
-      std::string file = fs::path(header.name).filename();
-      int score = named ? 2 + int{beside} : int{mentions('/' + file + ')') || mentions('(' + file + ')')};
-      if (score > bestScore) {
-        best = &header;
-        bestScore = score;
-      }
+      if (name.empty() || header.name != name)
+        continue;
+      if (includer != nullptr && (fs::path(includer->path).parent_path() / name).lexically_normal() ==
+                                     fs::path(header.path).lexically_normal())
+        return &header;
+      first = first != nullptr ? first : &header;
     }
-    return best;
+    return first;
   }
 
   const std::vector<capture::Header>& headers_;
+  Definitions definitions_;
   std::vector<const capture::Header*> open_;
   std::set<std::string_view> surelyIncluded_;
   std::size_t work_ = 0;
 };
 
-/// Takes each `-Xvalue` or `-X value` out of the options, and returns the values.
-std::vector<std::string> takeOptions(std::string& options, std::string_view flag) {
-  std::vector<std::string> words = optionWords(options);
-  std::vector<std::string> kept;
-  std::vector<std::string> values;
-  for (std::size_t at = 0; at < words.size(); at++) {
-    if (!words[at].starts_with(flag))
-      kept.push_back(words[at]);
-    else if (words[at] != flag)
-      values.push_back(words[at].substr(flag.size()));
-    else if (++at < words.size())
-      values.push_back(words[at]);
-  }
-  options = fmt::to_string(fmt::join(kept, " "));
-  return values;
-}
-
 } // namespace
-
-std::vector<std::string> optionWords(std::string_view options) {
-  std::vector<std::string> words(1);
-  bool quoted = false;
-  for (char c : options) {
-    quoted = quoted != (c == '"');
-    if (quoted || c < 0 || c > ' ')
-      words.back() += c;
-    else if (!words.back().empty())
-      words.emplace_back();
-  }
-  std::erase(words, "");
-  return words;
-}
 
 capture::Unit withHeadersInlined(capture::Unit unit) {
   takeOptions(unit.options, "-I");
   if (!unit.headers.empty()) {
-    HeaderInliner inliner(unit.headers);
+    HeaderInliner inliner(unit);
     inliner.add(tokenize(unit.source), nullptr, 0);
     unit.source = layOut(inliner.result);
   }
@@ -160,7 +127,6 @@ capture::Unit withHeadersInlined(capture::Unit unit) {
 capture::Unit withOptionsAsDirectives(capture::Unit unit) {
   std::string directives;
   for (std::string& definition : takeOptions(unit.options, "-D")) {
-    std::erase(definition, '"');
     std::size_t equals = definition.find('=');
     directives += fmt::format("#define {} {}\n", definition.substr(0, equals),
                               equals != std::string::npos ? definition.substr(equals + 1) : "1");

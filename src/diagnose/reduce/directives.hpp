@@ -11,9 +11,6 @@ capture::Unit withHeadersInlined(capture::Unit unit);
 /// The unit with `#define` lines in place of its `-D` options.
 capture::Unit withOptionsAsDirectives(capture::Unit unit);
 
-/// Split at white space outside quotes.
-std::vector<std::string> optionWords(std::string_view options);
-
 /// A program that has the compiler say which arms of a source's `#if` groups it takes. The kernel has one `uchar*`
 /// parameter, and sets the byte of each such arm.
 struct ArmProbe {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/reduce/tokens.hpp"
+#include "diagnose/reduce/layout.hpp"
 
 #include <optional>
 

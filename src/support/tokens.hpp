@@ -1,12 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace clarify::reduce {
+namespace clarify {
 
 /// A token of OpenCL C before preprocessing. A whole directive is one token.
 struct Token {
@@ -30,7 +29,7 @@ Tokens tokenize(std::string_view source);
 /// The tokens of a directive after its `#`, or none for any other token.
 Tokens directiveTokens(const Token& token);
 
-/// Indented source with one statement on each line, which has the same tokens.
-std::string layOut(std::span<const Token> tokens);
+/// Whether the two would be read otherwise with no space between them.
+bool wouldMerge(const Token& first, const Token& second);
 
-} // namespace clarify::reduce
+} // namespace clarify
