@@ -1,5 +1,7 @@
 #include "cli/program.hpp"
 
+#include "support/word_pointers.hpp"
+
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/prctl.h>
@@ -17,7 +19,6 @@ constexpr std::chrono::milliseconds workPerSecond{50};
 [[noreturn]] void failWithErrno(const char* what) { throw std::system_error(errno, std::generic_category(), what); }
 
 pid_t start(std::vector<char*> arguments, const HeldSignals& signals) {
-  arguments.push_back(nullptr);
   std::array<int, 2> errorPipe{};
   if (pipe2(errorPipe.data(), O_CLOEXEC) != 0)
     failWithErrno("cannot make a pipe");
@@ -70,11 +71,7 @@ void HeldSignals::restore() const {
 }
 
 int runProgram(std::vector<std::string> arguments, const HeldSignals& signals, const std::function<void()>& meanwhile) {
-  std::vector<char*> words;
-  words.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments)
-    words.push_back(argument.data());
-  pid_t child = start(std::move(words), signals);
+  pid_t child = start(pointersTo(arguments), signals);
   int status = 0;
   timespec pause = {.tv_sec = 1};
   while (waitpid(child, &status, WNOHANG) == 0) {

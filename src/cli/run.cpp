@@ -1,11 +1,10 @@
 #include "cli/run.hpp"
 
 #include "report/report_file.hpp"
+#include "report/signal_name.hpp"
 
 #include <fmt/core.h>
 #include <sys/wait.h>
-
-#include <cstring>
 
 namespace clarify::cli {
 namespace {
@@ -65,8 +64,7 @@ int Run::close(int waitStatus, const std::function<void(report::Report&)>& amend
   if (outcome.halted)
     report::say("a process was halted at its first error.");
   else if (WIFSIGNALED(waitStatus))
-    report::say(
-        fmt::format("the program was ended by signal {} ({}).", WTERMSIG(waitStatus), strsignal(WTERMSIG(waitStatus))));
+    report::say(fmt::format("the program was ended by {}.", report::signalName(WTERMSIG(waitStatus))));
   else if (waitStatus != 0)
     report::say(fmt::format("the program exited with status {}.", WEXITSTATUS(waitStatus)));
   report::printToStderr(report::formatClosingLine(outcome, settings_, settings_.useColor(), whyUnchecked_));

@@ -112,8 +112,7 @@ void VendorRun::showProgress() {
   status_.clear();
   run_.printFindings();
   std::uint64_t commands = board_->commands;
-  std::string text =
-      fmt::format("{} {} command{}", board_->isJudged ? "compared" : "recorded", commands, commands == 1 ? "" : "s");
+  std::string text = (board_->isJudged ? "compared " : "recorded ") + report::counted(commands, "command");
   const record::Activity* wait = longestWait();
   bool isSlow = wait != nullptr && secondsIn(*wait) != 0;
   if (isSlow)

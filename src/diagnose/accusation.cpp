@@ -2,11 +2,11 @@
 
 #include "diagnose/pattern.hpp"
 #include "report/report.hpp"
+#include "report/signal_name.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
-#include <cstring>
 
 namespace clarify::diagnose {
 namespace {
@@ -93,8 +93,8 @@ report::Finding describeCrash(const Command& command, int signal) {
                   {.check = command.launch() ? Check::WrongResult : Check::WrongTransfer,
                    .blame = report::Blame::Driver,
                    .message = fmt::format("the driver crashed in {}", subjectOf(command)),
-                   .detail = fmt::format("signal {} ({}); the same command runs without a fault on Clarify's device",
-                                         signal, strsignal(signal)),
+                   .detail = fmt::format("{}; the same command runs without a fault on Clarify's device",
+                                         report::signalName(signal)),
                    .advice = "if another thread of the program's may have raised the signal, `clarify record` and then "
                              "`clarify replay --on PLATFORM` run the command alone"});
 }

@@ -1,5 +1,7 @@
 #include "diagnose/pattern.hpp"
 
+#include "support/rounding.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,8 +16,6 @@ using Size3 = std::array<std::uint64_t, 3>;
 
 constexpr std::uint64_t mostColumns = 64;
 constexpr std::uint64_t mostRows = 16;
-
-std::uint64_t ceilDivide(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
 std::uint64_t next(const Marks& marks, std::uint64_t from, bool value) {
   while (from < marks.size() && marks[from] != value)

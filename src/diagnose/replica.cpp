@@ -1,5 +1,7 @@
 #include "diagnose/replica.hpp"
 
+#include "support/rounding.hpp"
+
 #include <cstring>
 #include <utility>
 
@@ -8,8 +10,7 @@ namespace clarify::diagnose {
 using capture::chunkBytes;
 
 Replica::Replica(std::uint64_t sizeBytes, bool isInitialized)
-    : memory_(sizeBytes), shadow_(memory_.data(), sizeBytes, isInitialized),
-      held_((sizeBytes + chunkBytes - 1) / chunkBytes) {}
+    : memory_(sizeBytes), shadow_(memory_.data(), sizeBytes, isInitialized), held_(ceilDivide(sizeBytes, chunkBytes)) {}
 
 const std::byte* Replica::gaps() {
   if (shadow_.hasGaps())

@@ -2,6 +2,7 @@
 
 #include "capture/writer.hpp"
 #include "diagnose/accusation.hpp"
+#include "report/error_name.hpp"
 #include "report/reporter.hpp"
 
 #include <fmt/core.h>
@@ -89,7 +90,7 @@ private:
       writer_.write(end);
       if (end.status != 0)
         report::submitNotChecked(
-            fmt::format("{}: the driver refused it with error {}", subjectOf(command), end.status));
+            fmt::format("{}: the driver refused it with {}", subjectOf(command), report::errorName(end.status)));
       if (end.status != 0 || end.withheld)
         break;
     }

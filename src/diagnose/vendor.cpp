@@ -3,6 +3,7 @@
 #include "devices/installed.hpp"
 #include "diagnose/headers.hpp"
 #include "diagnose/vendor_objects.hpp"
+#include "report/error_name.hpp"
 
 #include <fmt/core.h>
 
@@ -168,8 +169,8 @@ Vendor::Vendor(const std::string& platform) : state_(std::make_unique<State>(cho
     on.context = create(on.api.clCreateContext, nullptr, 1, &state_->device, nullptr, nullptr);
     on.queue = create(on.api.clCreateCommandQueue, on.context, state_->device, 0);
   } catch (const VendorError& error) {
-    throw std::runtime_error(
-        fmt::format("the platform `{}` cannot make a context and a queue: error {}", platform, error.code));
+    throw std::runtime_error(fmt::format("the platform `{}` cannot make a context and a queue: {}", platform,
+                                         report::errorName(error.code)));
   }
 }
 

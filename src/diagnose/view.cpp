@@ -2,6 +2,7 @@
 
 #include "diagnose/scalar.hpp"
 #include "runtime/pixel_format.hpp"
+#include "support/rounding.hpp"
 
 #include <fmt/core.h>
 
@@ -24,9 +25,7 @@ compiler::ElementType pixelType(const capture::Image& image) {
   return pixel;
 }
 
-std::uint64_t elementsInARow(const View& view) {
-  return (view.rows.rowBytes + view.element.sizeBytes - 1) / view.element.sizeBytes;
-}
+std::uint64_t elementsInARow(const View& view) { return ceilDivide(view.rows.rowBytes, view.element.sizeBytes); }
 
 } // namespace
 

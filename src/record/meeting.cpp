@@ -1,8 +1,9 @@
 #include "record/meeting.hpp"
 
+#include "support/shared_file.hpp"
+
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -14,15 +15,8 @@ namespace clarify::record {
 namespace {
 
 std::shared_ptr<Board> mapBoard(const std::filesystem::path& folder, int flags) {
-  std::filesystem::path path = folder / "board";
-  int file = open(path.c_str(), O_RDWR | O_CLOEXEC | flags, S_IRUSR | S_IWUSR);
-  int error = file < 0 ? errno : posix_fallocate(file, 0, sizeof(Board));
-  void* memory = error == 0 ? mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
-  error = error != 0 ? error : errno;
-  close(file);
-  if (memory == MAP_FAILED)
-    throw std::system_error(error, std::generic_category(), path);
-  return {static_cast<Board*>(memory), [](Board* board) { munmap(board, sizeof(Board)); }};
+  std::string path = folder / "board";
+  return mapSharedFile<Board>(open(path.c_str(), O_RDWR | O_CLOEXEC | flags, S_IRUSR | S_IWUSR), path);
 }
 
 /// `attach` is `bind` or `connect`.

@@ -5,6 +5,7 @@
 #include "runtime/disk_cache.hpp"
 #include "runtime/installation.hpp"
 #include "support/option_words.hpp"
+#include "support/word_pointers.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -21,11 +22,7 @@ namespace {
 
 /// What the command writes to descriptor 3. A driver may print to the other two, which are thrown away.
 std::string outputOf(std::vector<std::string> words) {
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words)
-    arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  std::vector<char*> arguments = pointersTo(words);
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0)
     return {};

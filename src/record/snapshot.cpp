@@ -1,5 +1,7 @@
 #include "record/snapshot.hpp"
 
+#include "support/rounding.hpp"
+
 #include <algorithm>
 
 namespace clarify::record {
@@ -126,8 +128,8 @@ bool updateContents(cl_command_queue queue, Memory& root, Extent extent) {
 bool readContents(cl_command_queue queue, Memory& root, Extent extent) {
   std::uint64_t sizeBytes = root.shape.sizeBytes;
   std::uint64_t first = extent.first / chunkBytes * chunkBytes;
-  std::uint64_t end = std::min((extent.end + chunkBytes - 1) / chunkBytes * chunkBytes, sizeBytes);
-  root.contents.chunks.resize((sizeBytes + chunkBytes - 1) / chunkBytes);
+  std::uint64_t end = std::min(roundUp(extent.end, chunkBytes), sizeBytes);
+  root.contents.chunks.resize(ceilDivide(sizeBytes, chunkBytes));
   bool maps = isWorthMapping(queue, root, {first, end});
   for (std::uint64_t offset = first; offset < end; offset += maps ? end : pieceBytes) {
     capture::Contents piece =

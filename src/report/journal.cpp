@@ -1,10 +1,10 @@
 #include "report/journal.hpp"
 
 #include "report/source.hpp"
+#include "support/shared_file.hpp"
 
 #include <fcntl.h>
 #include <nlohmann/json.hpp>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <fstream>
@@ -32,17 +32,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Entry, finding, stacks, timeNanoseconds, notC
 // NOLINTEND(readability-identifier-naming)
 
 JournalWriter::JournalWriter(const std::filesystem::path& folder) : path_(folder / "XXXXXX") {
-  int file = mkostemp(path_.data(), O_CLOEXEC);
-  if (file < 0)
-    throw std::system_error(errno, std::generic_category(), folder);
-  // Space is claimed now: a store to a hole on a full disk would kill the program with SIGBUS.
-  int error = posix_fallocate(file, 0, sizeof(Tally));
-  void* memory = error == 0 ? mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
-  error = error != 0 ? error : errno;
-  close(file);
-  if (memory == MAP_FAILED)
-    throw std::system_error(error, std::generic_category(), path_);
-  tally_.reset(static_cast<Tally*>(memory), [](Tally* tally) { munmap(tally, sizeof(Tally)); });
+  tally_ = mapSharedFile<Tally>(mkostemp(path_.data(), O_CLOEXEC), path_);
 }
 
 // Entries are CBOR, whose strings are bytes: source text and paths need not be UTF-8.

@@ -2,6 +2,8 @@
 #include "cli/vendor_run.hpp"
 #include "diagnose/stream.hpp"
 #include "report/reporter.hpp"
+#include "report/signal_name.hpp"
+#include "support/word_pointers.hpp"
 
 #include <fmt/core.h>
 #include <spawn.h>
@@ -39,12 +41,6 @@ public:
   }
 
 private:
-  static std::vector<char*> pointersTo(std::vector<std::string>& words) {
-    std::vector<char*> pointers(words.size() + 1);
-    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-    return pointers;
-  }
-
   /// Says what went wrong, if anything. The judge inherits the held signals, and so ends with its stream.
   std::string run(int socket) {
     posix_spawn_file_actions_t files;
@@ -66,7 +62,7 @@ private:
     running_.erase(judge);
     waitpid(judge, nullptr, 0);
     if (end.si_code != CLD_EXITED)
-      return fmt::format("was ended by signal {} ({})", end.si_status, strsignal(end.si_status));
+      return fmt::format("was ended by {}", report::signalName(end.si_status));
     return end.si_status != 0 ? "has failed" : "";
   }
 

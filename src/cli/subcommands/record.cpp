@@ -2,6 +2,7 @@
 #include "cli/subcommand.hpp"
 #include "cli/vendor_run.hpp"
 #include "report/rank.hpp"
+#include "report/text_format.hpp"
 
 #include <fmt/core.h>
 
@@ -23,8 +24,8 @@ int record(const Invocation& invocation) {
     isWhole = file.close({outcome.findings, outcome.notChecked, outcome.reached, board.signal, board.stalledSeconds,
                           outcome.skippedLaunches});
     if (std::uint64_t commands = board.commands; outcome.reached)
-      outcome.notChecked.push_back(fmt::format("{} recorded command{}: `clarify replay {}` judges the capture",
-                                               commands, commands == 1 ? "" : "s", path.string()));
+      outcome.notChecked.push_back(fmt::format("{}: `clarify replay {}` judges the capture",
+                                               report::counted(commands, "recorded command"), path.string()));
   });
   return status == 0 && !isWhole ? ownFailureStatus : status;
 }

@@ -2,6 +2,7 @@
 #include "cli/subcommand.hpp"
 #include "diagnose/rerecord.hpp"
 #include "report/reporter.hpp"
+#include "report/signal_name.hpp"
 #include "report/status_line.hpp"
 
 #include <fmt/core.h>
@@ -10,7 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstring>
 #include <sstream>
 
 namespace clarify::cli {
@@ -112,8 +112,8 @@ int judgeOnVendor(const Invocation& invocation) {
   if (!WIFSIGNALED(status))
     return WEXITSTATUS(status);
   report::countContext();
-  report::submitNotChecked(fmt::format("the rest of the capture: the driver's process was ended by signal {} ({})",
-                                       WTERMSIG(status), strsignal(WTERMSIG(status))));
+  report::submitNotChecked(fmt::format("the rest of the capture: the driver's process was ended by {}",
+                                       report::signalName(WTERMSIG(status))));
   return 0;
 }
 
@@ -141,10 +141,9 @@ int replay(const Invocation& invocation) {
   if (WIFEXITED(status) && status != 0 && !run.printFindings().reached)
     return ownFailureStatus;
   if (status != 0)
-    report::submitNotChecked(WIFEXITED(status)
-                                 ? "the rest of the capture, after the error above"
-                                 : fmt::format("the rest of the capture: the replay was ended by signal {} ({})",
-                                               WTERMSIG(status), strsignal(WTERMSIG(status))));
+    report::submitNotChecked(WIFEXITED(status) ? "the rest of the capture, after the error above"
+                                               : fmt::format("the rest of the capture: the replay was ended by {}",
+                                                             report::signalName(WTERMSIG(status))));
   const int outcome = run.close(0);
   if (WIFSIGNALED(status))
     return 128 + WTERMSIG(status);

@@ -3,6 +3,7 @@
 #include "diagnose/reduce/elements.hpp"
 #include "diagnose/reduce/parameters.hpp"
 #include "support/option_words.hpp"
+#include "support/rounding.hpp"
 
 #include <CL/cl.h>
 #include <fmt/format.h>
@@ -46,7 +47,7 @@ template <typename Access> void addSmaller(Steps& steps, Command command, std::u
 
 void addLaunchRange(Steps& steps, const Launch& launch, std::size_t axis) {
   std::uint64_t local = launch.local ? std::max<std::uint64_t>((*launch.local)[axis], 1) : 1;
-  std::uint64_t groups = (launch.global[axis] + local - 1) / local;
+  std::uint64_t groups = ceilDivide(launch.global[axis], local);
   for (std::uint64_t fewer : smallerThan(groups, 1))
     steps.emplace_back([=](Command& edited) { launchOf(edited).global[axis] = fewer * local; });
   if (groups > 1)

@@ -19,6 +19,8 @@
 namespace clarify::reduce {
 namespace {
 
+using report::counted;
+
 /// With more data than this, the files are written only at the end.
 constexpr std::uint64_t cheapToSaveBytes = 4 << 20;
 
@@ -27,10 +29,6 @@ std::uint64_t dataBytesOf(const diagnose::Command& command) {
   for (const capture::Snapshot& snapshot : command.begin.before)
     bytes += snapshot.contents.sizeBytes();
   return bytes;
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string sizeOf(const diagnose::Command& command) {

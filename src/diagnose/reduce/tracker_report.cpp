@@ -6,12 +6,12 @@
 #include "diagnose/scalar.hpp"
 #include "report/check_names.hpp"
 #include "report/option_values.hpp"
+#include "report/signal_name.hpp"
 #include "report/text_format.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace clarify::reduce {
 namespace {
@@ -81,9 +81,8 @@ std::string symptomOf(const Failure& failure) {
   if (evidence.symptom == Symptom::Hang)
     return fmt::format("The command has not ended after {} seconds.\n", hangLimit.count());
   if (evidence.symptom == Symptom::Crash)
-    return fmt::format(
-        "The process ends{}.\n",
-        evidence.signal != 0 ? fmt::format(" with signal {} ({})", evidence.signal, strsignal(evidence.signal)) : "");
+    return fmt::format("The process ends{}.\n",
+                       evidence.signal != 0 ? fmt::format(" with {}", report::signalName(evidence.signal)) : "");
   std::string text = valueTable(failure);
   if (evidence.wrongRuns.size() < evidence.runs)
     text += fmt::format("\nOf {} runs from the same inputs, these went wrong: {}.\n", evidence.runs,

@@ -3,6 +3,7 @@
 #include "diagnose/judge.hpp"
 #include "diagnose/reduce/command_steps.hpp"
 #include "diagnose/vendor.hpp"
+#include "report/error_name.hpp"
 
 #include <fmt/core.h>
 
@@ -153,7 +154,7 @@ Evidence Trial::calibrate(Command command, const Evidence& recorded, std::functi
   for (unsigned runs : {recorded.runs, manyRuns}) {
     std::optional<Evidence> evidence = attempt(command, runs, admit, {});
     if (vendorStatus_ != 0)
-      throw std::runtime_error(fmt::format("the driver refuses the command with error {}", vendorStatus_));
+      throw std::runtime_error(fmt::format("the driver refuses the command with {}", report::errorName(vendorStatus_)));
     if (!evidence)
       continue;
     ourLimits_ = {.processorTime = 500ms + 3 * ourTime_, .realTime = 60s + 30 * ourTime_};

@@ -1,8 +1,8 @@
 #include "watch/checks/api_error.hpp"
 
+#include "report/error_name.hpp"
 #include "report/reporter.hpp"
 #include "watch/complaint.hpp"
-#include "watch/error_name.hpp"
 #include "watch/host/fingerprint.hpp"
 #include "watch/host/tripwire.hpp"
 
@@ -130,7 +130,7 @@ std::shared_ptr<FailedCall> onFailure(Call& call) {
   failure->note = {.check = Check::ApiError,
                    .severity = Severity::Note,
                    .kernel = call.kernel() != nullptr ? call.kernel()->name : "",
-                   .message = fmt::format("{} failed with {}{}{}", call.function(), errorName(call.status()),
+                   .message = fmt::format("{} failed with {}{}{}", call.function(), report::errorName(call.status()),
                                           sentence.empty() ? "" : ": ", sentence),
                    .advice = advice.empty() ? "correct the call, and check the status that each call gives" : advice,
                    .locations = {at("call", call.site())}};

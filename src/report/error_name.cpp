@@ -1,6 +1,6 @@
-#include "watch/error_name.hpp"
+#include "report/error_name.hpp"
 
-namespace clarify::watch {
+namespace clarify::report {
 
 std::string errorName(cl_int code) {
   switch (code) {
@@ -70,4 +70,4 @@ std::string errorName(cl_int code) {
   }
 }
 
-} // namespace clarify::watch
+} // namespace clarify::report
