@@ -1,3 +1,4 @@
+#include "diagnose/reduce/c_text.hpp"
 #include "diagnose/reduce/directives.hpp"
 #include "diagnose/reduce/source_passes.hpp"
 
@@ -112,6 +113,10 @@ TEST(Directives, InlineHeadersThatMacrosName) {
        .headers = {{"a.h", "/x/a.h", "int a;"}, {"b.h", "/x/b.h", "int b;"}, {"sub/a.h", "/x/sub/a.h", "int c;"}}});
   EXPECT_EQ(unit.options, R"x(-DGIVEN=\"a.h\" -D 'STRING(x)=QUOTE(x)' -DFOLDER=sub)x");
   EXPECT_THAT(words(unit.source), isSource("#define OWN <b.h>\nint a; int b; int c;"));
+}
+
+TEST(CText, SpellsTheLeastLongSoThatItStaysNegative) {
+  EXPECT_EQ(cNumber({{compiler::ScalarType::Kind::Signed, 8}, 1ULL << 63}), "CL_LONG_MIN");
 }
 
 TEST(AnyText, KeepsItsTokensAndSurvivesEveryPass) {

@@ -93,6 +93,9 @@ std::string cType(ScalarType type) { return fmt::format("cl_{}", diagnose::nameO
 std::string cNumber(diagnose::Scalar scalar) {
   auto [type, bits] = scalar;
   std::string text = scalar.spell();
+  // The literal without its sign would be unsigned.
+  if (text == std::to_string(INT64_MIN))
+    return "CL_LONG_MIN";
   if (!type.isFloat())
     return type.kind == ScalarType::Kind::Unsigned && bits > INT32_MAX ? fmt::format("{:#x}", bits) : text;
   if (double value = scalar.value(); !std::isfinite(value))
