@@ -1,4 +1,4 @@
-"""`clarify compare` and `clarify record` in front of real drivers: what reaches the judge, and what the program sees."""
+"""`clarify compare` and `clarify record` in front of real drivers: what reaches the judge, what the program sees."""
 
 import os
 import signal
