@@ -22,6 +22,7 @@ struct ElementType {
   std::uint64_t sizeBytes = 1;
   std::vector<Field> fields{Field{}}; ///< In ascending order.
   bool hidesFloats = false;           ///< Its integers may be the parts of floats, as in a union.
+  bool hidesPadding = false;          ///< A struct or a vector of 3 may be stored over several of them.
 };
 
 /// Something that the implementation chooses.

@@ -165,6 +165,10 @@ capture::End Judge::expected() const {
   return end;
 }
 
+bool Judge::leavesGaps() const {
+  return std::ranges::any_of(state_->replicas, [](const auto& replica) { return replica.second->gaps() != nullptr; });
+}
+
 Judgement Judge::compare(const capture::End& actual) {
   State& state = *state_;
   // The fault itself may be suppressed, and the run must not then be called clean.

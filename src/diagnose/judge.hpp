@@ -22,6 +22,9 @@ public:
   const Judgement& replay(Command command);
   /// What the last replay gave, unless it was `NotChecked`. A `Map` is given with tight pitches.
   capture::End expected() const;
+  /// Whether it left bytes of its objects uninitialised. They are not compared.
+  bool leavesGaps() const;
+
   /// Completes the judgement of the last replay. `actual` has the status 0.
   Judgement compare(const capture::End& actual);
 

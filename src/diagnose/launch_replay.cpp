@@ -114,6 +114,7 @@ private:
     double typicalUlp = 0;
     bool isImage = false;
     bool isPacked = false;
+    bool hidesPadding = false;
   };
 
   std::size_t parameterCount() const { return recorded_.arguments.size(); }
@@ -176,6 +177,7 @@ private:
         memory && memory->image ? runtime::channelsOf(formatOf(*memory->image)).encoding : Encoding::Unsigned;
     Allowance allowance{kernel_.analysis().computesFloats, program_.math().finiteOnly, encoding == Encoding::Snorm};
     target.isImage = memory && memory->image;
+    target.hidesPadding = view.element.hidesPadding;
     target.isPacked = encoding == Encoding::Packed;
     target.typicalUlp = typicalUlp(view, replica.data());
     const BuiltProgram::Experience& experience = kernel_.experience[target.parameter];
@@ -281,6 +283,8 @@ private:
           "the kernel has a warning that may explain that");
     doubt(excuseWhere([&](const Target&) { return program_.usesCompilersValues(); }),
           "may depend on a macro whose value each compiler chooses");
+    doubt(excuseWhere([](const Target& target) { return target.hidesPadding; }),
+          "may do so in the padding of what it stores through a cast pointer");
     doubt(excuseChoice(Choice::Addresses), "may depend on where its buffers lie");
     doubt(excuseWhere([&](const Target& target) {
             return target.isPacked || program_.device().number("CL_DEVICE_ADDRESS_BITS") == 32;

@@ -63,6 +63,8 @@ const Case cases[] = {
      "-cl-denorms-are-zero"},
     {"NanPayload", Kind::Latitude, "int", "r = as_int(sqrt(-x))", "r = 0x7fffffff"},
     {"MaximumOfNan", Kind::Latitude, "float", "r = max(sqrt(-x), y)", "r = i % 2 ? NAN : y"},
+    {"MaximumOfZeros", Kind::Latitude, "int", "r = signbit(fmax(x * -0.0f, 0.0f))",
+     "r = !signbit(fmax(x * -0.0f, 0.0f))"},
     {"HalfFunction", Kind::Latitude, "float", "r = half_exp(x)", "r = OFF(exp(x), 8192)"},
     {"NativeFunction", Kind::Latitude, "float", "r = native_sin(x * 3)", "r = sin(x * 3) + 0x1p-11f"},
     {"HalvesAsFloats", Kind::Latitude, "float", "half h = x; h = h + (half)y; r = h - (half)y", "r = (half)x"},
@@ -79,6 +81,8 @@ const Case cases[] = {
     {"OverflowWidened", Kind::NotChecked, "long", "int n = 0x40000000 + i; r = n * 4", "r = (0x40000000L + i) * 4"},
     {"OverflowHasTheOtherSign", Kind::NotChecked, "int", "int s = i * 1103515245 + 12345; r = s < 0 ? 1 : s / 65536",
      "r = (i * 1103515245u + 12345) / 65536"},
+    {"OverflowInAStruct", Kind::NotChecked, "int", "struct { int s; } g = {i}; g.s *= 1103515245; r = g.s / 65536",
+     "r = i * 1103515245u / 65536"},
     {"OverflowInALoop", Kind::NotChecked, "int", "for (int j = 1; j > 0; j += j) ++r", "r = 40"},
     {"NanTestUnderFiniteMath", Kind::NotChecked, "int", "r = isnan(x / (y - ys[i]))", "r = 1", fast},
     {"PrivateAlignment", Kind::NotChecked, "int", "int a[2]; r = (size_t)a & 31", "r = 3"},
@@ -136,6 +140,21 @@ TEST(Unions, TheirFloatsHaveLatitude) {
   EXPECT_EQ(judgedUnion("float parts[2]", fused).kind, Kind::Latitude);
   EXPECT_EQ(judgedUnion("long bits", fused).kind, Kind::Latitude);
   EXPECT_EQ(judgedUnion("float parts[2]", "x").findings.back().differences.at(0).samples.at(0).position, "[0].re");
+}
+
+TEST(Casts, PaddingStoredThroughOneIsNotHeldAgainstTheDriver) {
+  for (const std::string store : {"*(global S*)out = *(global S*)in", "*(global int3*)out = *(global int3*)in",
+                                  "vstorea_half3((float3)(1), 1, (global half*)out)"}) {
+    const Command command =
+        Launching(1, 1)
+            .buffer(std::vector<int>(4))
+            .buffer(std::vector<int>(4))
+            .of("typedef struct { int a, b, c; char d; } S; kernel void k(global char* out, global char* in) {" +
+                store + "; }");
+    capture::End end = outputsOf(command);
+    tamper<char>(end, 1, [](auto& bytes) { bytes[15] ^= 1; });
+    EXPECT_NE(judged(command, end).kind, Kind::Wrong) << store;
+  }
 }
 
 TEST(Choices, TheOrderOfAtomicsExcusesOnlyWhatItReaches) {
@@ -203,6 +222,21 @@ TEST(Images, CoordinatesHaveLatitudeOnlyWhereHardwareRounds) {
   EXPECT_EQ(judgedSampling(normalized, "i * 0x1p-5f", "i * 0x1p-5f - 1e-6f").kind, Kind::Latitude);
   EXPECT_EQ(judgedSampling(normalized, "(i + 0.5f) * 0x1p-5f", "(i - 0.5f) * 0x1p-5f").kind, Kind::Wrong);
   EXPECT_EQ(judgedSampling("CLK_FILTER_NEAREST", "i", "i - 1").kind, Kind::Wrong);
+}
+
+TEST(Images, ALinearFilterMayRoundItsWeights) {
+  const Launching launching =
+      Launching(16)
+          .buffer(std::vector<float>{2, 0, 0, 2}, capture::Image{CL_MEM_OBJECT_IMAGE2D, CL_R, CL_FLOAT, 4, {2, 2, 1}})
+          .buffer(std::vector<float>(16));
+  const auto readingTheSaddle = [&](const std::string& error) {
+    return launching.of(R"(constant sampler_t s = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+      kernel void k(read_only image2d_t image, global float* out) {
+        out[get_global_id(0)] = read_imagef(image, s, (float2)(1)).x + )" +
+                        error + "; }");
+  };
+  EXPECT_NE(judged(readingTheSaddle("0"), outputsOf(readingTheSaddle("0x1p-7f"))).kind, Kind::Wrong);
+  EXPECT_EQ(judged(readingTheSaddle("0"), outputsOf(readingTheSaddle("0.5f"))).kind, Kind::Wrong);
 }
 
 TEST(Images, AChannelMayBeRoundedByUpToSixTenthsOfAStep) {

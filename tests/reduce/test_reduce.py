@@ -143,6 +143,26 @@ def test_headers_options_and_endless_candidates_leave_a_plain_kernel(workspace):
     check_reproducer(workspace, driver)
 
 
+def test_no_step_leaves_a_value_uninitialised(workspace):
+    kernel = """
+    kernel void k(global const int *in, global int2 *out, int n) {
+      local int tile[8];
+      int id = get_local_id(0);
+      do {
+        tile[id] = 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (get_global_id(0) == 1) out[0] = tile[0];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        tile[id] = 1;
+      } while (0);
+    }"""
+    driver = faulty_driver("loop-barrier", over=OCLGRIND)
+    record(workspace, driver, program_with(workspace, kernel))
+    assert reduce(workspace, driver, "--on", PLATFORM).status == 0
+    assert workspace.execute("cc", "bug/repro.c", "-lOpenCL").status == 0
+    assert judged(workspace, "compare", "./a.out", driver).verdict == "driver"
+
+
 def test_a_crash_is_reduced(workspace):
     driver = faulty_driver("crash", over=OCLGRIND, kernel="k")
     record(workspace, driver, program_with(workspace, KERNEL))

@@ -28,6 +28,11 @@ bool comparesFloats(const Instruction& instruction) {
   return isa<FCmpInst>(instruction) || StringRef(builtInName(instruction)).starts_with("is");
 }
 
+/// The greater of two zeros may be either.
+bool choosesEitherZero(StringRef name) {
+  return name.ends_with("min") || name.ends_with("max") || name.ends_with("mag") || name == "clamp";
+}
+
 /// The amplitude in each block.
 class Pauses {
 public:
@@ -94,6 +99,8 @@ public:
     Value* result = bound ? builtIn(cast<CallInst>(instruction), *bound) : resultOf(instruction, name);
     if (const Domain domain = domainOf(name); full_ && isFloat(result) && domain != Domain::All)
       result = outsideDomain(cast<CallInst>(instruction), domain, result);
+    if (full_ && isFloat(result) && choosesEitherZero(name))
+      result = anyZero(result);
     if (isOpen)
       result = when(Disturbance::Wild, isOpen, anyTruth(result), result);
     for (Use* use : uses)
@@ -107,7 +114,7 @@ private:
     return noise_.CreateSelect(noise_.CreateAnd(noise_.spread(noise_.isOn(mode), condition), condition), then,
                                otherwise);
   }
-  Value* anySign(Value* value) { return noise_.CreateCopySign(value, noise_.random(value)); }
+  Value* anySign(Value* value) { return noise_.CreateCopySign(value, noise_.error(value)); }
   /// Of two runs with opposite amplitudes, one gives true and the other false.
   Value* anyTruth(Value* like) {
     Value* error = noise_.error(ConstantFP::get(like->getType()->getWithNewType(noise_.getFloatTy()), 1));

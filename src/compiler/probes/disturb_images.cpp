@@ -12,6 +12,10 @@ namespace clarify::compiler {
 namespace {
 
 constexpr double coordinateTexels = 1.0 / 512;
+/// NVIDIA's linear filter also rounds each texel's weight to 8 bits. That errs even where the image has no slope, which
+/// only a greater step imitates. The specification gives the filter no bound.
+constexpr double weightTexels = 1.0 / 128;
+constexpr double wildTexels = 1.0 / 64;
 constexpr float conversionUlps = 3;
 constexpr float filterUlps = 512;
 constexpr double filterAbsolute = 0x1p-17;
@@ -44,7 +48,11 @@ void disturbCoordinates(Noise& noise, CallInst& read) {
   Value* coordinates = read.getArgOperand(2);
   Value* normalized = samplerHas(noise, read, SamplerNormalized);
   Value* zero = Constant::getNullValue(coordinates->getType());
+  Value* linear = samplerHas(noise, read, SamplerFilterLinear);
   Value* share = ConstantFP::get(noise.getFloatTy(), coordinateTexels);
+  for (const auto& [mode, texels] : {std::pair(Disturbance::Snap, weightTexels), {Disturbance::Wild, wildTexels}})
+    share =
+        noise.CreateSelect(noise.CreateAnd(linear, noise.isOn(mode)), ConstantFP::get(share->getType(), texels), share);
   Value* bound = zero;
   const int dimensions = imageTypeOf(read)[std::string_view("ocl_image").size()] - '0';
   for (int d = 0; d < dimensions; ++d) {
@@ -53,7 +61,7 @@ void disturbCoordinates(Noise& noise, CallInst& read) {
     bound = bound->getType()->isVectorTy() ? noise.CreateInsertElement(bound, part, d) : part;
   }
   bound = noise.CreateFAdd(bound, noise.ulpsOf(coordinates, 1));
-  Value* isInexact = noise.CreateOr(normalized, samplerHas(noise, read, SamplerFilterLinear));
+  Value* isInexact = noise.CreateOr(normalized, linear);
   read.setArgOperand(2, noise.move(coordinates, noise.CreateSelect(isInexact, bound, zero)));
 }
 

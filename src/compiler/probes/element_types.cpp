@@ -1,8 +1,11 @@
 #include "compiler/probes/element_types.hpp"
 
+#include "compiler/library/expansions.hpp"
+
 #include <fmt/core.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
@@ -119,13 +122,19 @@ Type* storedScalar(ArrayRef<Store> stores) {
   return agree ? first : nullptr;
 }
 
-} // namespace
+bool mayWritePadding(const Store& store) {
+  const auto* plain = dyn_cast<StoreInst>(store.instruction);
+  if (builtInName(*store.instruction).starts_with("vstorea"))
+    return widthOf(store.instruction->getOperand(0)->getType()) == 3;
+  if (!plain)
+    return isa<MemIntrinsic>(store.instruction);
+  // Clang may widen a vector of 3 before it stores it.
+  const auto* widened = dyn_cast<ShuffleVectorInst>(plain->getValueOperand());
+  return widthOf(widened ? widened->getOperand(0)->getType() : store.type) == 3;
+}
 
-ElementType elementTypeOf(const Argument& argument, const Parameter& parameter, ArrayRef<Store> stores) {
-  ElementType declared = declaredType(argument, parameter);
+ElementType storedType(ElementType declared, ArrayRef<Store> stores) {
   const ScalarType own = declared.fields.front().type;
-  declared.hidesFloats |= none_of(declared.fields, [](const Field& field) { return field.type.isFloat(); }) &&
-                          any_of(stores, [](Store store) { return !store.type || store.type->isFPOrFPVectorTy(); });
   const Type* stored = storedScalar(stores);
   const unsigned bits = stored ? stored->getScalarSizeInBits() : 0;
   if (declared.sizeBytes != own.sizeBytes || bits < 8 || bits > 64 || !isPowerOf2_32(bits))
@@ -140,6 +149,16 @@ ElementType elementTypeOf(const Argument& argument, const Parameter& parameter, 
   constexpr std::array<std::array<const char*, 4>, 2> names{
       {{"uchar", "ushort", "uint", "ulong"}, {"", "half", "float", "double"}}};
   return {names[isFloat][Log2_32(type.sizeBytes)], type.sizeBytes, {{.type = type}}};
+}
+
+} // namespace
+
+ElementType elementTypeOf(const Argument& argument, const Parameter& parameter, ArrayRef<Store> stores) {
+  ElementType element = storedType(declaredType(argument, parameter), stores);
+  element.hidesFloats |= none_of(element.fields, [](const Field& field) { return field.type.isFloat(); }) &&
+                         any_of(stores, [](Store store) { return !store.type || store.type->isFPOrFPVectorTy(); });
+  element.hidesPadding = element.sizeBytes == element.fields.front().type.sizeBytes && any_of(stores, mayWritePadding);
+  return element;
 }
 
 } // namespace clarify::compiler

@@ -27,6 +27,12 @@ constexpr std::array undefinedByWarning = {"return-type",         "unsequenced",
                                            "pointer-to-int-cast", "unused-value",        "pointer-integer-compare",
                                            "literal-conversion",  "missing-declarations"};
 
+/// No check reports a mere copy, but a vendor would not look further.
+Remark copiesUnset() {
+  return {Check::Uninitialized, report::Severity::Note,
+          "uninitialised bytes are copied to a buffer, and are not compared"};
+}
+
 Command withWarningsAsErrors(Command command) {
   std::string pragmas;
   for (const char* warning : undefinedByWarning)
@@ -44,8 +50,12 @@ bool haveSameBytes(const capture::End& one, const capture::End& other) {
 Screening replayAlone(const Command& command) {
   diagnose::Judge judge;
   const Judgement& judgement = judge.replay(command);
-  if (judgement.kind == Judgement::Kind::Agrees)
-    return {.remarks = remarksOf(judgement), .expected = judge.expected()};
+  if (judgement.kind == Judgement::Kind::Agrees) {
+    Screening screening{.remarks = remarksOf(judgement), .expected = judge.expected()};
+    if (judge.leavesGaps())
+      screening.remarks.insert(copiesUnset());
+    return screening;
+  }
   auto error = std::ranges::find(judgement.findings, report::Severity::Error, &report::Finding::severity);
   return {.objection =
               error != judgement.findings.end() ? "it has a fault of its own: " + error->message : judgement.reason};
@@ -134,7 +144,9 @@ std::optional<Evidence> Trial::attempt(Command& command, unsigned runs,
     return std::nullopt;
   std::string bothSides = pack(Screening{.expected = screening.expected}) + pack(outputs);
   capture::Hash hash = capture::hashOf(std::as_bytes(std::span(bothSides)));
-  std::optional<Evidence> evidence = hash == known.outputs ? known : judge(command, outputs);
+  // The same bytes are no longer wrong if they are now uninitialised, or may follow from the driver's local size.
+  bool mayBeExcused = screening.remarks.contains(copiesUnset()) || (command.launch() && !command.launch()->local);
+  std::optional<Evidence> evidence = hash == known.outputs && !mayBeExcused ? known : judge(command, outputs);
   if (evidence) {
     evidence->runs = runs;
     evidence->remarks = screening.remarks;
