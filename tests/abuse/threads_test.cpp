@@ -77,3 +77,7 @@ TEST(Threads, ChainEventsAndCallbacksOnAnOutOfOrderQueue) {
 
 } // namespace
 } // namespace clarify::test
+
+// The compiler's library is not instrumented, so ThreadSanitizer does not see the guards of its static variables.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char* __tsan_default_suppressions() { return "called_from_lib:libclarify-compiler.so"; }

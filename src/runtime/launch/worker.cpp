@@ -105,7 +105,8 @@ Worker& Worker::prepare(const Dispatch& dispatch, std::span<const std::byte> fra
   return worker;
 }
 
-void Worker::run(std::uint64_t firstTile, std::uint64_t endTile) {
+// UBSan would look for a signature in front of the generated code.
+[[clang::no_sanitize("function")]] void Worker::run(std::uint64_t firstTile, std::uint64_t endTile) {
   dispatch_->variant.loaded->entry()(reinterpret_cast<const compiler::LaunchFrame*>(frame_.data()), this, firstTile,
                                      endTile);
   flushOutput();

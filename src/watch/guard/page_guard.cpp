@@ -77,7 +77,7 @@ void findObstacle() {
     knownObstacle = "the program runs under a debugger, which would stop at each trap";
   else if (preloaded != nullptr && std::string_view(preloaded).find("/vgpreload") != std::string_view::npos)
     knownObstacle = "the program runs under Valgrind";
-  else if (dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr)
+  else if (isUnderThreadSanitizer())
     knownObstacle = "the program runs under ThreadSanitizer";
   else if (prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF, 0, 0, 0) != 0)
     knownObstacle = "the system has no syscall user dispatch, which came with Linux 5.11";
@@ -157,6 +157,11 @@ RangeId addUnlessUnsafe(const Region& bytes, bool hearsReads, const Pages& mappi
 }
 
 } // namespace
+
+bool isUnderThreadSanitizer() {
+  static const bool isUnder = dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr;
+  return isUnder;
+}
 
 const std::string& obstacle() { return knownObstacle; }
 

@@ -37,6 +37,8 @@ struct Request {
   RangeId id = RangeId::None; ///< Stays so for memory that cannot be guarded.
 };
 
+/// It delivers signals late, and takes the stacks of `withRoomToReport` for memory that threads share.
+bool isUnderThreadSanitizer();
 /// Empty, or why no page of this process can be guarded.
 const std::string& obstacle();
 /// The guard gets about a tenth of a second, and then 3% of the time. Most of that is kept for the lines of the program

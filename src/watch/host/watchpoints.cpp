@@ -186,8 +186,8 @@ void Watchpoints::fire(int file, const Interruption& interruption) {
 
 void Watchpoints::place(Tripwire& wire) {
   const Region& bytes = wire.bytes_;
-  if (areForbidden || !canHear() || !add(wire, wordAt(bytes, 0, 0), wire.importance_) ||
-      bytes.span() <= HW_BREAKPOINT_LEN_8)
+  if (areForbidden || guard::isUnderThreadSanitizer() || !canHear() ||
+      !add(wire, wordAt(bytes, 0, 0), wire.importance_) || bytes.span() <= HW_BREAKPOINT_LEN_8)
     return;
   // Off the middle, which in a picture is the edge of a row.
   add(wire, wordAt(bytes, bytes.rowCount() / 2, bytes.rowBytes() * 4 / 11), Importance::Spare);
