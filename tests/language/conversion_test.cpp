@@ -28,7 +28,11 @@ template <class T> std::vector<T> makeValues() {
   for (int bit = 0; bit < 64; ++bit) {
     for (const std::uint64_t offset : {0UL, 1UL, -1UL, 3UL, random() >> (63 - bit)}) {
       const std::uint64_t magnitude = (1UL << bit) + offset;
-      values.insert(values.end(), {static_cast<T>(magnitude), static_cast<T>(-static_cast<T>(magnitude))});
+      values.push_back(static_cast<T>(magnitude));
+      if constexpr (std::is_integral_v<T>)
+        values.push_back(static_cast<T>(-magnitude));
+      else
+        values.push_back(-static_cast<T>(magnitude));
     }
   }
   if constexpr (std::is_floating_point_v<T>) {
