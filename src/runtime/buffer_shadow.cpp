@@ -4,14 +4,17 @@
 #include "report/reporter.hpp"
 #include "runtime/allocation.hpp"
 #include "runtime/unset_results.hpp"
+#include "support/rounding.hpp"
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 #include <utility>
 
 namespace clarify::runtime {
@@ -21,6 +24,9 @@ namespace shadow = compiler::shadow;
 
 /// From this size on the system gives zeros that take no memory.
 constexpr std::size_t leastMappedBytes = 256 << 10;
+constexpr std::size_t pageBytes = 4096;
+/// A process may have only so many mappings.
+constexpr std::size_t mostPieces = 64;
 constexpr std::size_t mostIslands = 4096;
 constexpr int neverWritten = shadow::originBits;
 constexpr int unsetResult = shadow::originBits | shadow::storedBit | shadow::resultBit;
@@ -32,6 +38,55 @@ std::size_t countLeadingZeros(const std::byte* bytes, std::size_t sizeBytes) {
     if (std::memcmp(bytes + done, zeros.data(), std::min(zeros.size(), sizeBytes - done)) != 0)
       return done;
   return sizeBytes;
+}
+
+/// Gives zeros. Throws std::bad_alloc.
+std::byte* allocate(std::size_t sizeBytes) {
+  const std::size_t allocatedBytes = sizeBytes + Allocation::slackBytes;
+  void* block = sizeBytes < leastMappedBytes ? std::calloc(1, allocatedBytes)
+                                             : mmap(nullptr, allocatedBytes, PROT_READ | PROT_WRITE,
+                                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (!block || block == MAP_FAILED)
+    throw std::bad_alloc();
+  return static_cast<std::byte*>(block);
+}
+
+/// Puts zeros that take no memory in the place of a mapping's pages.
+bool mapZeros(std::byte* start, std::size_t sizeBytes) {
+  return mmap(start, sizeBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1,
+              0) != MAP_FAILED;
+}
+
+/// The same for any other byte: one small file is mapped again and again, and a page is copied when it is written.
+bool mapRepeated(std::byte* start, std::size_t sizeBytes, int byte) {
+  const std::size_t pieceBytes = roundUp(ceilDivide(sizeBytes, mostPieces), pageBytes);
+  std::array<char, pageBytes> page{};
+  page.fill(static_cast<char>(byte));
+  const int file = memfd_create("clarify-shadow", MFD_CLOEXEC);
+  if (file < 0)
+    return false;
+  bool succeeds = true;
+  for (std::size_t done = 0; succeeds && done < pieceBytes; done += pageBytes)
+    succeeds = write(file, page.data(), pageBytes) == pageBytes;
+  for (std::size_t done = 0; succeeds && done < sizeBytes; done += pieceBytes)
+    succeeds = mmap(start + done, std::min(pieceBytes, sizeBytes - done), PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_NORESERVE | MAP_FIXED, file, 0) != MAP_FAILED;
+  close(file);
+  return succeeds;
+}
+
+/// Sets some bytes of a shadow. A long run takes next to no memory.
+void fill(std::span<std::byte> shadow, std::size_t start, std::size_t end, int byte) {
+  std::size_t first = end;
+  std::size_t last = end;
+  if (end - start >= std::max(leastMappedBytes, shadow.size() / mostPieces)) {
+    first = roundUp(start, pageBytes);
+    last = end / pageBytes * pageBytes;
+    if (!(byte == 0 ? mapZeros(&shadow[first], last - first) : mapRepeated(&shadow[first], last - first, byte)))
+      first = last;
+  }
+  std::memset(shadow.data() + start, byte, first - start);
+  std::memset(shadow.data() + last, byte, end - last);
 }
 
 report::Finding describeReadBack(const UnsetStore& store, std::size_t offsetBytes, report::CallSite site) {
@@ -80,27 +135,18 @@ std::unique_ptr<BufferShadow> BufferShadow::create(const std::byte* data, std::s
 void BufferShadow::materialize() {
   if (bytes_)
     return;
-  const std::size_t allocatedBytes = sizeBytes_ + Allocation::slackBytes;
-  void* block = sizeBytes_ < leastMappedBytes ? std::calloc(1, allocatedBytes)
-                                              : mmap(nullptr, allocatedBytes, PROT_READ | PROT_WRITE,
-                                                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (!block || block == MAP_FAILED)
-    throw std::bad_alloc();
-  if (sizeBytes_ >= leastMappedBytes && filledBytes_ < sizeBytes_)
-    madvise(block, allocatedBytes, MADV_HUGEPAGE);
-  bytes_ = static_cast<std::byte*>(block);
-  std::memset(bytes_ + filledBytes_, neverWritten, sizeBytes_ - filledBytes_);
-  for (const auto& [start, end] : std::exchange(islands_, {}))
-    std::memset(bytes_ + start, 0, end - start);
+  bytes_ = allocate(sizeBytes_);
+  std::size_t gap = filledBytes_;
+  for (const auto& [start, end] : std::exchange(islands_, {})) {
+    fill({bytes_, sizeBytes_}, gap, std::max(gap, start), neverWritten);
+    gap = std::max(gap, end);
+  }
+  fill({bytes_, sizeBytes_}, gap, sizeBytes_, neverWritten);
 }
 
 void BufferShadow::clear() {
-  if (flag_.exchange(0) != 0 && bytes_) {
-    if (sizeBytes_ < leastMappedBytes)
-      std::memset(bytes_, 0, sizeBytes_);
-    else
-      madvise(bytes_, sizeBytes_, MADV_DONTNEED);
-  }
+  if (flag_.exchange(0) != 0 && bytes_)
+    fill({bytes_, sizeBytes_}, 0, sizeBytes_, 0);
   filledBytes_ = sizeBytes_;
   islands_.clear();
   lastStore_.reset();
@@ -123,7 +169,7 @@ void BufferShadow::markWritten(const std::byte* start, std::size_t sizeBytes) {
   if (filledBytes_ == sizeBytes_)
     clear();
   else if (bytes_)
-    std::memset(bytes_ + offset, 0, sizeBytes);
+    fill({bytes_, sizeBytes_}, offset + countLeadingZeros(bytes_ + offset, sizeBytes), offset + sizeBytes, 0);
 }
 
 void BufferShadow::copy(const std::byte* to, BufferShadow& source, const std::byte* from, std::size_t sizeBytes) {
@@ -187,6 +233,12 @@ std::pair<std::size_t, std::size_t> BufferShadow::findUnwritten(std::size_t star
 
 void BufferShadow::prepareLaunch(bool mayWrite) {
   const std::scoped_lock lock(mutex_);
+  // A new output is likely to be written all over, for which huge pages are much faster than copied ones.
+  if (!bytes_ && mayWrite && untouched_ && hasGaps() && sizeBytes_ >= leastMappedBytes) {
+    bytes_ = allocate(sizeBytes_);
+    madvise(bytes_, sizeBytes_, MADV_HUGEPAGE);
+    std::memset(bytes_, neverWritten, sizeBytes_);
+  }
   materialize();
   if (!hasGaps())
     return;

@@ -75,3 +75,12 @@ def test_a_search_that_runs_off_its_buffer_is_ended(workspace, launcher, path):
 def test_races_are_found_without_the_bounds_check(workspace, launcher):
     run = launch(workspace, launcher, HERE / "kernels/one_pair_between_groups.cl", "--checks", "data-race")
     assert [finding["check"] for finding in run.faults] == ["data-race"]
+
+
+def test_a_lone_pair_is_found_in_every_launch(workspace, launcher):
+    """Each launch has another pair, an eighth of the range apart as the threads are."""
+    source = workspace.folder / "pair.cl"
+    source.write_text("kernel void test(global int* a, global int* b, int n) {"
+                      "  int i = get_global_id(0); a[i == n ? n + 4096 : i] = i; }")
+    run = workspace.clarify(launcher, source, "", "32768", "1", "64", "1", *map(str, range(1000)))
+    assert [(finding["check"], finding["count"]) for finding in run.faults] == [("data-race", 1000)], run.stderr

@@ -208,6 +208,11 @@ void takeNotes(Function& function, Note::Kind kind, function_ref<void(const Note
 
 bool isInSource(const Instruction& instruction) { return instruction.hasMetadata(sourceMetadata); }
 
+void copySourceMark(const Instruction& original, Instruction& branch) {
+  branch.setMetadata(sourceMetadata, original.getMetadata(sourceMetadata));
+  branch.setDebugLoc(original.getDebugLoc());
+}
+
 bool isPrinted(const Instruction& instruction) { return instruction.hasMetadata(printedMetadata); }
 
 std::uint64_t demandedAlignment(const MemoryUse& use) {

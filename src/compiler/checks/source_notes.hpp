@@ -39,6 +39,8 @@ void takeNotes(llvm::Function& function, Note::Kind kind, llvm::function_ref<voi
 /// Whether the user wrote this access, branch or subscript of a vector. Not known of an access to a variable by its
 /// name.
 bool isInSource(const llvm::Instruction& instruction);
+/// Lets `branch` pass for the user's `original`.
+void copySourceMark(const llvm::Instruction& original, llvm::Instruction& branch);
 /// Whether this store hands its value to printf.
 bool isPrinted(const llvm::Instruction& instruction);
 /// What the type of an access in the source demands of its address; else 1.

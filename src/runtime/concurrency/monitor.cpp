@@ -3,7 +3,6 @@
 #include "runtime/concurrency/race_finding.hpp"
 
 #include <csetjmp>
-#include <stdexcept>
 #include <utility>
 
 namespace clarify::runtime {
@@ -101,21 +100,8 @@ bool Monitor::suits(const compiler::KernelCode& code) const {
          code.sites.size() == own.sites.size();
 }
 
-/// Two threads that fault on one new page of shadow memory go on at the same instant, and can then miss each other's
-/// records. So the first thread has a short first launch to itself.
-void Monitor::giveHeadStart() {
-  constexpr std::chrono::milliseconds headStart(10);
-  if (variant_->nanosecondsPerTile.load(std::memory_order_relaxed) >= 0 || variant_->code.concurrency.objects.empty())
-    return;
-  std::unique_lock lock(mutex_);
-  finished_.wait_for(lock, headStart, [&] { return anyFinished_; });
-}
-
 void Monitor::watch(compiler::ConcurrencyFrame*& frame, const std::function<void()>& runTiles) {
-  const unsigned worker = workers_++;
-  if (worker > 0)
-    giveHeadStart();
-  Share share(*this, worker);
+  Share share(*this, workers_++);
   frame = &share;
   const Share::Outcome outcome = share.run(runTiles);
   frame = nullptr;
@@ -123,8 +109,6 @@ void Monitor::watch(compiler::ConcurrencyFrame*& frame, const std::function<void
     throw std::bad_alloc();
 
   const std::scoped_lock lock(mutex_);
-  anyFinished_ = true;
-  finished_.notify_all();
   ended_ |= outcome == Share::Outcome::Stuck;
   for (const auto& [sites, race] : share.races.races())
     addRace(races_, sites, race);
@@ -134,30 +118,51 @@ void Monitor::watch(compiler::ConcurrencyFrame*& frame, const std::function<void
     hangs_[site] = std::min(hangs_.try_emplace(site, hang).first->second, hang);
 }
 
+compiler::MemorySet Monitor::memoryOf(const FaultContext& context, std::uint32_t access) const {
+  const compiler::ConcurrencyPlan& plan = variant_->code.concurrency;
+  return context.memoriesNamed(variant_->code.objects[plan.objects[plan.accesses[access].object].object].name);
+}
+
 void Monitor::dropConsequences(const FaultContext& context, const Faults& faults) {
-  // Work-items that part at a barrier count epochs differently, and a lock that hangs guards nothing.
-  const bool diverged = hasDivergence(context, faults);
-  if (diverged)
-    copyFaults_.clear();
-  if (diverged || std::ranges::any_of(hangs_, [](const auto& hang) { return !hang.second.isAcrossGroups; }))
+  const compiler::ConcurrencyPlan& plan = variant_->code.concurrency;
+  // A lock that hangs guards nothing.
+  if (plan.waits && std::ranges::any_of(hangs_, [](const auto& hang) { return !hang.second.isAcrossGroups; }))
     races_.clear();
+  // Work-items that part at a barrier count epochs differently.
+  if (hasDivergence(context, faults)) {
+    copyFaults_.clear();
+    std::erase_if(races_, [&](const auto& race) {
+      const compiler::ShadowedAccess& write = plan.accesses[race.first.write];
+      const compiler::ShadowedAccess& other = plan.accesses[race.first.other];
+      return (write.followsMeeting || other.followsMeeting) &&
+             (!race.second.crossesGroups || plan.synchronizes || (write.addressSources | other.addressSources) != 0);
+    });
+  }
 
   // A refused load gives all work-items the same index.
-  const bool refusedLoad = std::ranges::any_of(faults.tests, [&](const auto& test) {
-    const compiler::Site& site = context.site(test.first);
-    return site.kind <= compiler::Site::Kind::WildPointer && !site.writes;
-  });
-  // So does a counter that is not atomic.
-  const std::vector<compiler::ShadowedAccess>& accesses = variant_->code.concurrency.accesses;
-  const bool racedCounter = std::ranges::any_of(races_, [&](const auto& race) {
-    return accesses[race.first.write].updates && !accesses[race.first.write].addressIsLoaded;
-  });
+  compiler::MemorySet refused = 0;
+  for (const auto& [index, failures] : faults.tests)
+    if (const compiler::Site& site = context.site(index);
+        site.kind <= compiler::Site::Kind::WildPointer && !site.writes)
+      refused |= context.memoriesNamed(context.refusedObject(site, failures));
+  // So may memory with a race in it, such as a counter that is not atomic.
+  const auto addressSources = [&](const RaceSites& sites) {
+    return plan.accesses[sites.write].addressSources | plan.accesses[sites.other].addressSources;
+  };
+  compiler::MemorySet raced = 0;
+  compiler::MemorySet causes = 0;
+  for (const auto& [sites, race] : races_)
+    raced |= sites.sameValue ? 0 : memoryOf(context, sites.write);
+  for (const auto& [sites, race] : races_)
+    causes |= sites.sameValue || (addressSources(sites) & (raced | refused)) != 0 ? 0 : memoryOf(context, sites.write);
+
+  const auto isExplained = [&](std::uint32_t index) {
+    const compiler::ShadowedAccess& access = plan.accesses[index];
+    return (access.inCopy && !copyFaults_.empty()) || hasUnsetAddress(context, faults, access.site);
+  };
   std::erase_if(races_, [&](const auto& race) {
-    return std::ranges::any_of(std::array{race.first.write, race.first.other}, [&](std::uint32_t index) {
-      const compiler::ShadowedAccess& access = accesses[index];
-      return (access.inCopy && !copyFaults_.empty()) ||
-             (access.addressIsLoaded && (refusedLoad || (racedCounter && !access.updates)));
-    });
+    return (addressSources(race.first) & (refused | causes)) != 0 || isExplained(race.first.write) ||
+           isExplained(race.first.other);
   });
 }
 
@@ -167,6 +172,11 @@ bool Monitor::sawRace() const {
 
 void Monitor::report(const FaultContext& context, const Faults& faults) {
   workers_ = 0;
+  compiler::MemorySet& raced = context.dispatch.values.racedMemories;
+  for (const auto& [sites, race] : races_)
+    raced |= sites.sameValue ? 0 : memoryOf(context, sites.write) | memoryOf(context, sites.other);
+  if ((raced & variant_->code.concurrency.decidingMemories) != 0)
+    raced = compiler::allMemories;
   dropConsequences(context, faults);
   for (const auto& [site, fault] : std::exchange(copyFaults_, {}))
     context.submit(describeCopyFault(context, stamps_, site, fault));
@@ -174,8 +184,6 @@ void Monitor::report(const FaultContext& context, const Faults& faults) {
     context.submit(std::move(finding));
   for (const auto& [site, hang] : std::exchange(hangs_, {}))
     context.submit(describeHang(context, stamps_, site, hang));
-  if (ended_)
-    throw std::runtime_error("kernel `" + context.kernel().name + "` was ended because it hangs");
 }
 
 } // namespace clarify::runtime

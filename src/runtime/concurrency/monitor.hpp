@@ -4,8 +4,8 @@
 #include "runtime/concurrency/race_judge.hpp"
 #include "runtime/concurrency/wait_watch.hpp"
 
-#include <condition_variable>
 #include <functional>
+#include <mutex>
 
 namespace clarify::runtime {
 
@@ -22,9 +22,10 @@ public:
   /// Throws std::bad_alloc.
   void watch(compiler::ConcurrencyFrame*& frame, const std::function<void()>& runTiles);
 
-  /// Submits and forgets what a dispatch has shown, except what only follows from its other `faults`. Throws
-  /// std::runtime_error if the launch was ended.
+  /// Submits and forgets what a dispatch has shown, except what only follows from its other `faults`.
   void report(const FaultContext& context, const Faults& faults);
+  /// Whether a work-item was stuck.
+  bool hasEnded() const { return ended_; }
   /// Whether there is a race to report, other than stores of one value.
   bool sawRace() const;
   bool sawNothing() const { return races_.empty() && hangs_.empty() && copyFaults_.empty(); }
@@ -32,7 +33,7 @@ public:
 private:
   class Share;
 
-  void giveHeadStart();
+  compiler::MemorySet memoryOf(const FaultContext& context, std::uint32_t access) const;
   void dropConsequences(const FaultContext& context, const Faults& faults);
 
   std::shared_ptr<const KernelVariant> variant_;
@@ -41,8 +42,6 @@ private:
   SyncLog log_;
 
   std::mutex mutex_;
-  std::condition_variable finished_;
-  bool anyFinished_ = false;
   std::atomic<unsigned> workers_ = 0;
   bool ended_ = false;
   Races races_;

@@ -1,5 +1,7 @@
 #include "runtime/concurrency/race_judge.hpp"
 
+#include <thread>
+
 namespace clarify::runtime {
 namespace {
 
@@ -18,6 +20,31 @@ void update(std::uint64_t& cell, std::uint64_t value) {
   if (read(cell) != value)
     std::atomic_ref(cell).store(value, std::memory_order_relaxed);
 }
+
+/// Keeps other threads from a cell and its spare records.
+class HeldCell {
+public:
+  HeldCell(std::uint64_t& cell, bool isShared) : cell_(cell), first_(isShared ? take() : read(cell)) {}
+  HeldCell(const HeldCell&) = delete;
+  HeldCell& operator=(const HeldCell&) = delete;
+  ~HeldCell() { cell_.store(first_, std::memory_order_release); }
+
+  std::uint64_t& first() { return first_; }
+
+private:
+  /// Generated code can neither replace this record nor pass it by, and so calls the judge.
+  static constexpr std::uint64_t held = record::stampMask | record::foreign;
+
+  std::uint64_t take() {
+    std::uint64_t first = 0;
+    while ((first = cell_.exchange(held, std::memory_order_acquire)) == held)
+      std::this_thread::yield();
+    return first;
+  }
+
+  std::atomic_ref<std::uint64_t> cell_;
+  std::uint64_t first_;
+};
 
 } // namespace
 
@@ -41,7 +68,9 @@ private:
 
 void addRace(Races& races, const RaceSites& sites, const Race& race) {
   Race& least = races.try_emplace(sites, race).first->second;
+  const bool crossesGroups = least.crossesGroups || race.crossesGroups;
   least = std::min(least, race);
+  least.crossesGroups = crossesGroups;
 }
 
 bool RaceJudge::isLocal(std::uint64_t record) const {
@@ -49,7 +78,8 @@ bool RaceJudge::isLocal(std::uint64_t record) const {
          compiler::AddressSpace::Local;
 }
 
-RaceJudge::History RaceJudge::load(std::uint64_t* cell, std::uint64_t access, const Moment& moment) const {
+RaceJudge::History RaceJudge::load(std::uint64_t* cell, std::uint64_t first, std::uint64_t access,
+                                   const Moment& moment) const {
   const bool local = isLocal(access);
   History history;
   const auto add = [&](std::uint64_t record) {
@@ -57,7 +87,6 @@ RaceJudge::History RaceJudge::load(std::uint64_t* cell, std::uint64_t access, co
               : record >= stamps_.layout().firstUnit)
       history.add(record & ~summaryFlags);
   };
-  const std::uint64_t first = read(*cell);
   add(first);
   for (unsigned i = 0; i < Shadow::spareRecords && (first & summaryFlags || !isPlainStore(first)); ++i)
     add(read(shadow_.spare(cell, i)));
@@ -108,7 +137,8 @@ bool RaceJudge::reportUnlessOrdered(std::uint64_t cellIndex, std::uint64_t acces
   const std::uint32_t object = plan_.accesses[siteOf(write)].object;
   const std::uint64_t* cell = cells_[plan_.accesses[siteOf(access)].object] + cellIndex;
   addRace(races_, sites,
-          {write, other, static_cast<std::uint64_t>(cell - cells_[object]) * plan_.objects[object].granuleBytes});
+          {write, other, static_cast<std::uint64_t>(cell - cells_[object]) * plan_.objects[object].granuleBytes,
+           stamps_.unitStart(write) != stamps_.unitStart(other)});
   if (sites.sameValue) {
     sameValueWriters_.resize(writerSlots);
     for (const std::uint64_t writer : {stamps_.identity(access), stamps_.identity(earlier)})
@@ -150,7 +180,8 @@ void RaceJudge::judge(std::uint64_t cellIndex, std::uint64_t access, const Momen
                                                (first & (readByMany | record::kindMask)) == readByMany &&
                                                !isLocal(access))
     return;
-  const History history = load(cell, access, moment);
+  HeldCell held(*cell, !isLocal(access));
+  const History history = load(cell, held.first(), access, moment);
   if (readsOwnValue(access, history))
     return;
   History peers;
@@ -184,7 +215,7 @@ void RaceJudge::judge(std::uint64_t cellIndex, std::uint64_t access, const Momen
   const std::size_t spareCount = kept.size() - 1;
   for (unsigned i = 0; i < Shadow::spareRecords && (spareCount > 0 || history.size() > 1); ++i)
     update(shadow_.spare(cell, i), i < spareCount ? kept[i + 1] : 0);
-  update(*cell, kept[0] | summarize(kept, moment));
+  held.first() = kept[0] | summarize(kept, moment);
 }
 
 } // namespace clarify::runtime

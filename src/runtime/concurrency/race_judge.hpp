@@ -10,6 +10,7 @@ struct Race {
   std::uint64_t write;
   std::uint64_t other;
   std::uint64_t offsetBytes; ///< In the object of `write`.
+  bool crossesGroups;        ///< This example does, or another of the same sites.
 
   auto operator<=>(const Race&) const = default;
 };
@@ -28,8 +29,8 @@ void addRace(Races& races, const RaceSites& sites, const Race& race);
 
 /// One worker's slow path: holds an access against all records of its cell, and decides which to keep.
 ///
-/// Workers share the cells of global memory without a lock. Each record is a true access, so a finding is always true;
-/// but two threads that take an empty cell within the same few nanoseconds can miss each other.
+/// Workers share the cells of global memory. Generated code exchanges a record atomically, and the judge holds the
+/// cell, so of two accesses one always sees the other.
 class RaceJudge {
 public:
   RaceJudge(const compiler::KernelCode& code, const Stamps& stamps, const Shadow& shadow, SyncLog& log, unsigned worker)
@@ -46,7 +47,7 @@ private:
 
   std::uint32_t siteOf(std::uint64_t record) const { return details_.siteOf(record); }
   bool isLocal(std::uint64_t record) const;
-  History load(std::uint64_t* cell, std::uint64_t access, const Moment& moment) const;
+  History load(std::uint64_t* cell, std::uint64_t first, std::uint64_t access, const Moment& moment) const;
   bool conflict(std::uint64_t a, std::uint64_t b) const;
   bool standsFor(std::uint64_t access, std::uint64_t earlier) const;
   bool storeSameValue(std::uint64_t a, std::uint64_t b) const;

@@ -83,8 +83,8 @@ template <class Archive> void serialize(Archive& archive, SharedObject& shared) 
 }
 
 template <class Archive> void serialize(Archive& archive, ShadowedAccess& access) {
-  auto& [site, object, bytes, barriersBefore, scope, updates, inCopy, addressIsLoaded] = access;
-  archive(site, object, bytes, barriersBefore, scope, updates, inCopy, addressIsLoaded);
+  auto& [site, object, bytes, barriersBefore, scope, updates, inCopy, followsMeeting, addressSources] = access;
+  archive(site, object, bytes, barriersBefore, scope, updates, inCopy, followsMeeting, addressSources);
 }
 
 template <class Archive> void serialize(Archive& archive, LaunchValue& value) {
@@ -118,10 +118,10 @@ template <class Archive> void serialize(Archive& archive, AffineAccess& access) 
 }
 
 template <class Archive> void serialize(Archive& archive, ConcurrencyPlan& plan) {
-  auto& [claims, derivedValues, wantedValues, objects, accesses, steering, usesFrame, countsEpochs, countsSubEpochs,
-         synchronizes, waits] = plan;
-  archive(claims, derivedValues, wantedValues, objects, accesses, steering, usesFrame, countsEpochs, countsSubEpochs,
-          synchronizes, waits);
+  auto& [claims, derivedValues, wantedValues, objects, accesses, memories, decidingMemories, steering, usesFrame,
+         countsEpochs, countsSubEpochs, synchronizes, waits] = plan;
+  archive(claims, derivedValues, wantedValues, objects, accesses, memories, decidingMemories, steering, usesFrame,
+          countsEpochs, countsSubEpochs, synchronizes, waits);
 }
 
 template <class Archive> void serialize(Archive& archive, KernelCode& code) {

@@ -140,6 +140,20 @@ report::Location locate(const compiler::Module& module, unsigned programNumber, 
   return location;
 }
 
+compiler::MemorySet FaultContext::memoriesNamed(std::string_view name) const {
+  const compiler::KernelCode& code = dispatch.variant.code;
+  compiler::MemorySet set = name.empty() ? compiler::allMemories : 0;
+  for (std::size_t index = 0; index < code.concurrency.memories.size(); ++index)
+    set |= code.objects[code.concurrency.memories[index]].name == name ? compiler::memoryAt(index) : 0;
+  return set;
+}
+
+std::string_view FaultContext::refusedObject(const compiler::Site& site, const SiteFailures& failures) const {
+  using enum compiler::Site::Kind;
+  const std::uint64_t object = site.kind == ArrayIndex ? site.object : site.kind == WildPointer ? 0 : failures.detail;
+  return dispatch.variant.code.objects[object].name;
+}
+
 report::Finding FaultContext::finding(Check check, const compiler::Site& site, std::string role,
                                       std::string label) const {
   report::Finding finding{.check = check, .blame = report::Blame::Kernel, .kernel = kernel().name};

@@ -22,6 +22,11 @@ struct FaultContext {
   report::Location locate(const compiler::SourcePlace& place, std::string role, std::string label = {}) const {
     return runtime::locate(module, programNumber, place, std::move(role), std::move(label));
   }
+  /// The accessed objects with this name, or all for an empty one.
+  compiler::MemorySet memoriesNamed(std::string_view name) const;
+  /// The name of what a failed bounds test was to reach. Empty if that is not known.
+  std::string_view refusedObject(const compiler::Site& site, const SiteFailures& failures) const;
+
   /// An error of the kernel's at `site`, with the calls that lead there.
   report::Finding finding(Check check, const compiler::Site& site, std::string role, std::string label) const;
   /// The same for a test, saying how often and in which work-item first it failed.
@@ -35,6 +40,9 @@ std::string describe(const WorkItem& item);
 
 /// Whether part of a group or a sub-group has missed a barrier or a group function.
 bool hasDivergence(const FaultContext& context, const Faults& faults);
+
+/// Whether the access at this site's place has taken its address from an uninitialised variable.
+bool hasUnsetAddress(const FaultContext& context, const Faults& faults, std::uint32_t site);
 
 /// Submits one finding for each cause.
 void reportFaults(const FaultContext& context, const Faults& faults);

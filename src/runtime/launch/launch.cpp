@@ -10,6 +10,8 @@
 #include "runtime/launch/findings.hpp"
 #include "runtime/per_thread.hpp"
 
+#include <stdexcept>
+
 namespace clarify::runtime {
 namespace {
 
@@ -137,6 +139,8 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
     if (monitor)
       monitor->report({dispatch, *module, number}, faults);
     reportUninitialized({dispatch, *module, number}, faults);
+    if (monitor && monitor->hasEnded())
+      throw std::runtime_error("kernel `" + module->kernels[launch.kernelIndex].name + "` was ended because it hangs");
     if (isOnlyPart)
       break;
   }

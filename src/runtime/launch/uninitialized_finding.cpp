@@ -20,6 +20,8 @@ std::uint8_t firstNonZeroByte(std::uint64_t bits) {
   return static_cast<std::uint8_t>(bits >> std::countr_zero(bits) / 8 * 8);
 }
 
+std::size_t originIndexOf(std::uint8_t byte) { return (byte & shadow::originBits) - 1U; }
+
 std::size_t findIdentifier(std::string_view text, std::string_view name) {
   const auto isWord = [&](std::size_t at) {
     return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) || text[at] == '_');
@@ -68,11 +70,12 @@ public:
       const Site& site = context.site(index);
       const bool isRefused = site.kind == Site::Kind::ObjectBounds || site.kind == Site::Kind::ArrayIndex;
       if (site.writes && isRefused && found.has(Check::OutOfBounds))
-        spoiled_.push_back(code().objects[site.kind == Site::Kind::ArrayIndex ? site.object : failures.detail].space);
+        refused_.push_back(context.refusedObject(site, failures));
     }
-    if (std::ranges::any_of(std::array{Check::BarrierDivergence, Check::DataRace, Check::AsyncCopy, Check::Hang},
-                            [&](Check check) { return found.has(check); }))
-      spoiled_.insert(spoiled_.end(), {AddressSpace::Local, AddressSpace::Global});
+    if (found.has(Check::DataRace))
+      disordered_ = context.dispatch.values.racedMemories;
+    if (found.has(Check::BarrierDivergence) || found.has(Check::AsyncCopy) || found.has(Check::Hang))
+      disordered_ = compiler::allMemories;
   }
 
   void reportUses() {
@@ -122,7 +125,7 @@ public:
     for (const std::uint32_t parameter : code().unfollowedBuffers)
       forget(parameter);
     for (const auto& parameters = context_.kernel().parameters; const compiler::Parameter& parameter : parameters)
-      if (isSpoiled(parameter.space) && parameter.kind == compiler::ParameterKind::Pointer &&
+      if (isSpoiled(parameter.name, parameter.space) && parameter.kind == compiler::ParameterKind::Pointer &&
           parameter.space == AddressSpace::Global && parameter.access != compiler::ImageAccess::ReadOnly)
         forget(&parameter - parameters.data());
   }
@@ -132,7 +135,12 @@ private:
   const MemoryArgument& memory(std::size_t parameter) const {
     return std::get<MemoryArgument>(context_.dispatch.launch.arguments[parameter]);
   }
-  bool isSpoiled(AddressSpace space) const { return std::ranges::count(spoiled_, space) > 0; }
+  /// Whether another fault may have lost or misordered stores to this object.
+  bool isSpoiled(std::string_view name, AddressSpace space) const {
+    return std::ranges::any_of(refused_, [&](std::string_view object) { return object.empty() || object == name; }) ||
+           (space != AddressSpace::Private &&
+            (disordered_ == compiler::allMemories || (disordered_ & context_.memoriesNamed(name)) != 0));
+  }
 
   void forget(std::size_t parameter) const {
     if (const MemoryArgument& buffer = memory(parameter); buffer.shadow)
@@ -149,11 +157,14 @@ private:
   }
 
   Provenance traceAnew(std::uint8_t byte) const {
-    const std::size_t index = (byte & shadow::originBits) - 1U;
+    const std::size_t index = originIndexOf(byte);
     if (index >= code().origins.size())
       return {std::make_shared<UnsetOrigin>("memory", false, "give each variable a value before it is used")};
     const compiler::ValueOrigin& origin = code().origins[index];
-    if (isSpoiled(origin.space))
+    const auto storedAstray = [&](std::uint32_t site) {
+      return context_.site(site).writes && hasUnsetAddress(context_, faults_, site);
+    };
+    if (isSpoiled(origin.name, origin.space) || std::ranges::any_of(origin.accesses, storedAstray))
       return {};
     if (origin.name.ends_with("()"))
       return {std::make_shared<UnsetOrigin>(
@@ -209,11 +220,24 @@ private:
   const FaultContext& context_;
   const Faults& faults_;
   bool hadErrors_ = report::hasErrors();
-  std::vector<AddressSpace> spoiled_; ///< Where another fault has lost or misordered stores.
+  std::vector<std::string_view> refused_; ///< The objects of the stores that were out of bounds.
+  compiler::MemorySet disordered_ = 0;
   std::map<std::uint8_t, Provenance> traced_;
 };
 
 } // namespace
+
+bool hasUnsetAddress(const FaultContext& context, const Faults& faults, std::uint32_t site) {
+  return std::ranges::any_of(faults.tests, [&](const auto& test) {
+    const Site& use = context.site(test.first);
+    if (use.kind != Site::Kind::UnsetAddress || use.place != context.site(site).place)
+      return false;
+    // Memory may be uninitialised because of the very fault that this would excuse.
+    const std::vector<compiler::ValueOrigin>& origins = context.dispatch.variant.code.origins;
+    const std::size_t origin = originIndexOf(firstNonZeroByte(test.second.value));
+    return origin < origins.size() && origins[origin].space == AddressSpace::Private;
+  });
+}
 
 void reportUninitialized(const FaultContext& context, const Faults& faults) {
   const Dispatch& dispatch = context.dispatch;

@@ -19,6 +19,8 @@ public:
 
   /// The checks that have reported an error in this launch so far.
   CheckSet found;
+  /// Where its races may have lost or misordered stores.
+  compiler::MemorySet racedMemories = 0;
 
 private:
   struct Free {

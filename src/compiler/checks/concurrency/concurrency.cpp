@@ -1,6 +1,7 @@
 #include "compiler/checks/concurrency/concurrency.hpp"
 
 #include "compiler/checks/concurrency/async_copies.hpp"
+#include "compiler/checks/concurrency/endless_counters.hpp"
 #include "compiler/checks/concurrency/endless_loops.hpp"
 #include "compiler/checks/concurrency/races.hpp"
 #include "compiler/checks/concurrency/waits.hpp"
@@ -32,6 +33,7 @@ void insertConcurrencyChecks(Kernel& kernel) {
   if (kernel.checks(Check::Hang)) {
     watchWaits(kernel, clock);
     watchEndlessLoops(kernel, clock);
+    watchEndlessCounters(kernel, clock);
   }
   if (kernel.checks(Check::AsyncCopy))
     watchAsyncCopies(kernel, clock, accesses);

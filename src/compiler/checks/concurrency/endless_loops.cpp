@@ -46,8 +46,6 @@ bool hasHiddenState(const Kernel& kernel, const Loop& loop, const LoopSlice& sli
   bool writesAnywhere = false;
   for (BasicBlock* block : loop.blocks())
     for (Instruction& step : *block) {
-      if (auto* call = dyn_cast<CallInst>(&step); call && call->isConvergent() && primitiveOf(call) != Primitive::None)
-        return true;
       const Access access = accessOf(step);
       writesAnywhere |= isa<MemIntrinsic>(step);
       for (Value* root : access.writes ? origins.roots(*access.pointer) : ArrayRef<Value*>()) {
@@ -60,13 +58,30 @@ bool hasHiddenState(const Kernel& kernel, const Loop& loop, const LoopSlice& sli
                                                            : true;
   };
   return any_of(slice, [&](Instruction* step) {
+    if (auto* call = dyn_cast<CallInst>(step); call && call->isConvergent() && primitiveOf(call) != Primitive::None)
+      return true;
     const Access access = accessOf(*step);
     return access && (step->isAtomic() || step->isVolatile() || any_of(origins.roots(*access.pointer), mayChange));
   });
 }
 
+/// All that bears on when the loop ends. That is less than all its branches if each iteration tests each exit.
+LoopSlice courseOf(const Loop& loop, const DominatorTree& dominators) {
+  LoopSlice exits = exitSliceOf(loop);
+  const auto dependsOnPath = [&](Instruction* step) {
+    return isa<PHINode>(step) ? step->getParent() != loop.getHeader()
+                              : step->isTerminator() && !dominators.dominates(step->getParent(), loop.getLoopLatch());
+  };
+  if (loop.getLoopLatch() && none_of(exits, dependsOnPath))
+    return exits;
+  SmallVector<Value*> branches;
+  for (BasicBlock* block : loop.blocks())
+    branches.push_back(block->getTerminator());
+  return sliceOf(loop, branches);
+}
+
 /// The variables that decide the loop's course, if they might come round to earlier values.
-SmallVector<PHINode*> cyclicStateOf(const Kernel& kernel, const Loop& loop) {
+SmallVector<PHINode*> cyclicStateOf(const Kernel& kernel, const Loop& loop, const DominatorTree& dominators) {
   const auto carriedIn = [&](const LoopSlice& slice) {
     SmallVector<PHINode*> phis;
     for (PHINode& phi : loop.getHeader()->phis())
@@ -78,14 +93,12 @@ SmallVector<PHINode*> cyclicStateOf(const Kernel& kernel, const Loop& loop) {
     BinaryOperator* step = nullptr;
     Value* start = nullptr;
     Value* amount = nullptr;
-    return phi->getType()->isPointerTy() || matchSimpleRecurrence(phi, step, start, amount);
+    return phi->getType()->isPointerTy() ||
+           (phi->getType()->isIntegerTy() && matchSimpleRecurrence(phi, step, start, amount));
   };
   if (any_of(carriedIn(exitSliceOf(loop)), isCounter))
     return {};
-  SmallVector<Value*> branches;
-  for (BasicBlock* block : loop.blocks())
-    branches.push_back(block->getTerminator());
-  const LoopSlice slice = sliceOf(loop, branches);
+  const LoopSlice slice = courseOf(loop, dominators);
   SmallVector<PHINode*> state = carriedIn(slice);
   const auto isScalar = [](PHINode* phi) {
     return phi->getType()->isIntegerTy() || phi->getType()->isFloatingPointTy();
@@ -109,13 +122,13 @@ SmallVector<Instruction*> probesOf(const Loop& loop, ArrayRef<Loop::Edge> exits)
   return probes;
 }
 
-std::optional<Suspect> examine(const Kernel& kernel, const Loop& loop) {
+std::optional<Suspect> examine(const Kernel& kernel, const Loop& loop, const DominatorTree& dominators) {
   SmallVector<Loop::Edge> exits;
   loop.getExitEdges(exits);
   if (exits.empty() || !isInSource(*exits.front().first->getTerminator()))
     return std::nullopt;
   const bool hasWayOut = !all_of(exits, isNeverTaken);
-  SmallVector<PHINode*> state = hasWayOut ? cyclicStateOf(kernel, loop) : SmallVector<PHINode*>();
+  SmallVector<PHINode*> state = hasWayOut ? cyclicStateOf(kernel, loop, dominators) : SmallVector<PHINode*>();
   SmallVector<Instruction*> probes = hasWayOut && state.empty() ? probesOf(loop, exits) : SmallVector<Instruction*>();
   if (hasWayOut && state.empty() && probes.empty())
     return std::nullopt;
@@ -152,8 +165,7 @@ void watch(Kernel& kernel, Clock& clock, const Suspect& suspect) {
   IRBuilder<> builder(suspect.exit);
   const auto endIf = [&](Value* isStuck) {
     buildIf(builder, isStuck);
-    callRuntime(builder, offsetof(ConcurrencyFrame, stuck), {builder.getInt32(site), clock.stamp(builder)})
-        ->addFnAttr(Attribute::Cold);
+    endLaunch(builder, site, clock.stamp(builder));
   };
   if (suspect.probes.empty()) {
     enterSample(builder, suspect, *suspect.iteration->getParent()->getFirstInsertionPt());
@@ -169,10 +181,11 @@ void watch(Kernel& kernel, Clock& clock, const Suspect& suspect) {
 } // namespace
 
 void watchEndlessLoops(Kernel& kernel, Clock& clock) {
-  const LoopInfo loops{DominatorTree(*kernel.function)};
+  const DominatorTree dominators(*kernel.function);
+  const LoopInfo loops(dominators);
   std::vector<Suspect> suspects;
   for (const Loop* loop : loops.getLoopsInPreorder())
-    if (auto suspect = examine(kernel, *loop))
+    if (auto suspect = examine(kernel, *loop, dominators))
       suspects.push_back(std::move(*suspect));
   for (const Suspect& suspect : suspects)
     watch(kernel, clock, suspect);

@@ -9,7 +9,8 @@ namespace clarify::compiler {
 /// `low = middle`. The values are sampled every few thousand iterations, and compared exactly, by Brent's method. So
 /// it does in a search that is out of bounds after a million iterations, and finds nothing but refused loads.
 ///
-/// Leaves new variables for mem2reg. Not seen: a loop whose exit depends on a counter, or on memory that it writes.
+/// Leaves new variables for mem2reg. Not seen: a loop whose exit depends on memory that it writes, or on an
+/// integer counter, for which see watchEndlessCounters.
 void watchEndlessLoops(Kernel& kernel, Clock& clock);
 
 } // namespace clarify::compiler

@@ -37,6 +37,12 @@ CallInst* callRuntime(IRBuilderBase& builder, std::uint64_t offsetBytes, ArrayRe
   return call;
 }
 
+CallInst* endLaunch(IRBuilderBase& builder, unsigned site, Value* stamp) {
+  CallInst* call = callRuntime(builder, offsetof(ConcurrencyFrame, stuck), {builder.getInt32(site), stamp});
+  call->addFnAttr(Attribute::Cold);
+  return call;
+}
+
 CallInst* callMarker(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> operands) {
   const auto types = map_to_vector(operands, [](Value* operand) { return operand->getType(); });
   const FunctionCallee marker = builder.GetInsertBlock()->getModule()->getOrInsertFunction(

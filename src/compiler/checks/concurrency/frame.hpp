@@ -14,6 +14,9 @@ llvm::Value* loadStampField(llvm::IRBuilderBase& builder, std::uint64_t offsetBy
 llvm::CallInst* callRuntime(llvm::IRBuilderBase& builder, std::uint64_t offsetBytes,
                             llvm::ArrayRef<llvm::Value*> operands, bool givesWord = false);
 
+/// Calls ConcurrencyFrame::stuck.
+llvm::CallInst* endLaunch(llvm::IRBuilderBase& builder, unsigned site, llvm::Value* stamp);
+
 /// Calls a function that has no definition. The optimiser neither removes the call nor merges it with another.
 llvm::CallInst* callMarker(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm::ArrayRef<llvm::Value*> operands);
 /// In the order of the function's text.

@@ -2,6 +2,7 @@
 
 #include "compiler/checks/concurrency/abi.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -16,6 +17,11 @@ struct SharedObject {
   bool operator==(const SharedObject&) const = default;
 };
 
+/// A bit for each of ConcurrencyPlan::memories. Those past the 63rd share the last.
+using MemorySet = std::uint64_t;
+inline constexpr MemorySet allMemories = ~MemorySet{0};
+constexpr MemorySet memoryAt(std::uint64_t index) { return MemorySet{1} << std::min<std::uint64_t>(index, 63); }
+
 /// What a record's site stands for.
 struct ShadowedAccess {
   std::uint32_t site = 0;   ///< In KernelCode::sites.
@@ -25,7 +31,8 @@ struct ShadowedAccess {
   Scope scope = Scope::Device;      ///< Of an atomic operation.
   bool updates = false;             ///< A store that also stands for the load before it, as in `x += 1`.
   bool inCopy = false;              ///< Part of an asynchronous copy.
-  bool addressIsLoaded = false;     ///< The address depends on data in memory.
+  bool followsMeeting = false;      ///< A barrier or a sub-group function may come before it.
+  MemorySet addressSources = 0;     ///< What the address may be computed from.
 
   bool operator==(const ShadowedAccess&) const = default;
 };
@@ -110,6 +117,8 @@ struct ConcurrencyPlan {
   std::vector<std::uint32_t> wantedValues; ///< Parameters whose values might let a Rehearsal clear more accesses.
   std::vector<SharedObject> objects;
   std::vector<ShadowedAccess> accesses;
+  std::vector<std::uint32_t> memories; ///< The KernelCode::objects that are accessed, if any access is shadowed.
+  MemorySet decidingMemories = 0;      ///< Those whose contents may decide a branch or an address.
   std::optional<std::vector<std::uint32_t>> steering; ///< See findSteering. In ascending order.
 
   record::Details details() const { return record::Details(accesses.size()); }

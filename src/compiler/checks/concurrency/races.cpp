@@ -1,6 +1,7 @@
 #include "compiler/checks/concurrency/races.hpp"
 
 #include "compiler/checks/concurrency/frame.hpp"
+#include "compiler/checks/concurrency/influences.hpp"
 #include "compiler/checks/concurrency/proofs.hpp"
 #include "compiler/checks/concurrency/steering.hpp"
 #include "compiler/checks/concurrency/synchronization.hpp"
@@ -128,6 +129,7 @@ public:
     if (shadowed.empty())
       return;
     details_ = record::Details(shadowed.size());
+    const Influences influences(kernel_, objects_);
     logSynchronization(kernel_, clock_, barriers_);
     if (!kernel_.launch.plain && !plan_.synchronizes)
       plan_.steering = findSteering(kernel_, accesses_, shadowed);
@@ -135,7 +137,7 @@ public:
       narrowGranule(accesses_[index]);
     countBarriers();
     for (const unsigned index : shadowed)
-      touch(accesses_[index]);
+      touch(accesses_[index], influences);
   }
 
 private:
@@ -189,10 +191,7 @@ private:
     return builder.CreateLogicalAnd(allowed, builder.CreateICmpULT(offset, room));
   }
 
-  void touch(const SharedAccess& access) {
-    const auto readsData = [](Instruction* source) {
-      return isa<LoadInst>(source) && !source->hasMetadata(LLVMContext::MD_invariant_load);
-    };
+  void touch(const SharedAccess& access, const Influences& influences) {
     Value* offset = offsets_.of(access.address);
     const unsigned number = plan_.accesses.size();
     const Instruction* subscript = dyn_cast<GetElementPtrInst>(access.address);
@@ -208,8 +207,8 @@ private:
          .scope = access.scope,
          .updates = access.updates,
          .inCopy = access.inCopy,
-         .addressIsLoaded =
-             access.isLocated() || any_of(sourcesOf(offset, [](Instruction&) { return true; }), readsData)});
+         .followsMeeting = influences.followsMeeting(*access.instruction),
+         .addressSources = access.isLocated() ? allMemories : influences.on(access.address)});
 
     IRBuilder<> builder(access.instruction);
     if (access.isLocated())

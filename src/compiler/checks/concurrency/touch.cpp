@@ -46,6 +46,8 @@ public:
         isLocal_(kernel.code.objects[plan_.objects[access_.object].object].space == AddressSpace::Local),
         differences_(builder.CreateXor(old, touch.record)) {}
 
+  bool isLocal() const { return isLocal_; }
+
   /// The old records are of no more use.
   Value* replaces() {
     Value* stale = before(isLocal_ ? touch_.fenced : loadStampField(builder_, offsetof(StampLayout, firstUnit)));
@@ -163,8 +165,16 @@ void buildTest(const Kernel& kernel, const Touch& touch, Instruction* place) {
   BasicBlock* before = builder.GetInsertBlock();
   Instruction* rest = &*builder.GetInsertPoint();
   buildIf(builder, replaces);
-  tagged(builder.CreateStore(touch.record, cell, true));
-  Value* lost = builder.CreateICmpNE(load(cell), touch.record);
+  Value* lost = nullptr;
+  if (test.isLocal()) {
+    tagged(builder.CreateStore(touch.record, cell, true));
+    lost = builder.CreateICmpNE(load(cell), touch.record);
+  } else {
+    // Or two threads that come at the same instant would miss each other.
+    Instruction* exchange = tagged(builder.CreateAtomicCmpXchg(cell, old, touch.record, MaybeAlign(),
+                                                               AtomicOrdering::Monotonic, AtomicOrdering::Monotonic));
+    lost = builder.CreateICmpNE(builder.CreateExtractValue(exchange, 0), old);
+  }
   BasicBlock* replaced = builder.GetInsertBlock();
 
   builder.SetInsertPoint(rest);

@@ -26,8 +26,7 @@ bool isTouch(const llvm::Instruction& instruction);
 ///
 ///     old = *cell
 ///     if (this access comes after all that `old` stands for, and conflicts with all that it does) {
-///       *cell = record
-///       if (*cell != record) judge(...)      // Another lane of the gang has taken the same cell.
+///       if (!exchange(cell, old, record)) judge(...)      // Another lane or thread has taken the same cell.
 ///     } else if (this access adds something to `old`) judge(...)
 ///
 /// Runs just before vectorisation, which gives the cells the shape of the access that they mirror. Where

@@ -204,10 +204,7 @@ private:
     Value* isStuck = builder.CreateICmpUGT(repeats, builder.getInt32(mostRepeats));
     const Site site{.accessBytes = suspect.wait ? accessOf(*suspect.wait).sizeBytes() : 0};
     const unsigned index = kernel_.addSite(site, suspect.wait ? *suspect.wait : *header->getTerminator());
-    CallInst* call =
-        callRuntime(builder, offsetof(ConcurrencyFrame, stuck), {builder.getInt32(index), clock_.stamp(builder)});
-    call->addFnAttr(Attribute::Cold);
-    return {call, isStuck};
+    return {endLaunch(builder, index, clock_.stamp(builder)), isStuck};
   }
 
   Kernel& kernel_;

@@ -10,7 +10,7 @@
 /// A byte of a shadow is zero, or tells the value's origin: see compiler/shadow_byte.hpp. Everything else costs
 /// nothing: variables that are set on every path, arrays that are provably filled first, and buffers that are complete.
 ///
-/// Not seen: single bits of a byte that is otherwise set; images, shared virtual memory and program-scope variables;
+/// Not seen: single bits of a byte that is otherwise set; images, fine-grained SVM and program-scope variables;
 /// memory that may be written through a pointer that was kept in memory.
 namespace clarify::compiler {
 
