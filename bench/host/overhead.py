@@ -12,7 +12,8 @@ ROUNDS = 3
 
 def measure(checks: str) -> list[list[str]]:
     command = [str(BUILD / "bin/clarify"), "--checks", checks, str(BUILD / "bench/host-overhead"), "0.1"]
-    return [line.split() for line in subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    return [line.split() for line in output.splitlines()]
 
 
 def main() -> None:

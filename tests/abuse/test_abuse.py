@@ -75,8 +75,8 @@ def test_many_runs_share_one_cache(workspace, launcher):
 def test_a_run_on_a_disk_that_takes_nothing_says_so(workspace, launcher):
     (workspace.folder / "k.cl").write_text(storing("1"))
     (workspace.folder / "tmp").mkdir()
-    run = workspace.execute("sh", "-c", 'trap "" XFSZ; ulimit -f 0; exec "$@"', "sh", CLARIFY, launcher, "k.cl", "1", "4",
-                            env={"TMPDIR": str(workspace.folder / "tmp")})
+    run = workspace.execute("sh", "-c", 'trap "" XFSZ; ulimit -f 0; exec "$@"', "sh", CLARIFY, launcher, "k.cl",
+                            "1", "4", env={"TMPDIR": str(workspace.folder / "tmp")})
     assert run.status == 125 and "cannot write in" in run.stderr
     assert not os.listdir(workspace.folder / "tmp")
 
