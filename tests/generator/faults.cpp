@@ -49,9 +49,10 @@ Text unsetValue(const Scope& scope) {
 Text sharedIndex(const Scope& scope) {
   Random& random = scope.random;
   const Text step = number(scope, random.pick({1, 2, 3, 4, 8}));
+  const char* row = scope.draft.geometry.dimensions > 1 ? "y" : "1";
   return random.choose<Text>({
       {3, [&] { return format("id * {} + {}", step, below(scope, 4)); }},
-      {2, [&] { return format("y * {} + x", number(scope, random.between(1, 80))); }},
+      {2, [&] { return format("{} * {} + x", row, number(scope, random.between(1, 80))); }},
       {2, [&] { return format("2 * x - (x & ({0} - 1)) + {1} * {0}", step, random.below(3)); }},
       {2, [&] { return format("x % {0} * {1} + x / {0}", step, number(scope, random.between(1, 80))); }},
       {1, [&] { return below(scope, sharedCount); }},
