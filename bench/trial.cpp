@@ -1,6 +1,7 @@
 #include "trial.hpp"
 
 #include <fmt/core.h>
+
 #include <sys/resource.h>
 
 #include <algorithm>

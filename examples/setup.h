@@ -5,6 +5,7 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #endif
 #include <CL/cl.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 

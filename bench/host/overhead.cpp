@@ -5,6 +5,7 @@
 #include "support/device.hpp"
 
 #include <fmt/core.h>
+
 #include <unistd.h>
 
 #include <algorithm>

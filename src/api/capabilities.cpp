@@ -2,8 +2,8 @@
 
 #include "api/call.hpp"
 #include "compiler/language_support.hpp"
-
 #include "runtime/stand_in.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <cstdio>

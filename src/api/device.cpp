@@ -2,16 +2,16 @@
 #include "api/entry_points.hpp"
 #include "api/handles.hpp"
 #include "api/info_writer.hpp"
+#include "api/stand_in.hpp"
 #include "compiler/device_limits.hpp"
 #include "runtime/clock.hpp"
 #include "runtime/installation.hpp"
 #include "runtime/machine.hpp"
+#include "runtime/stand_in.hpp"
 #include "runtime/worker_pool.hpp"
 
 #include <unistd.h>
 
-#include "api/stand_in.hpp"
-#include "runtime/stand_in.hpp"
 #include <algorithm>
 #include <array>
 

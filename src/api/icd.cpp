@@ -1,10 +1,10 @@
 // The one function that an ICD loader looks up in the library. It reaches the rest through a handle's dispatch table.
 #include "api/entry_points.hpp"
 #include "api/platform.hpp"
-
 #include "api/stand_in.hpp"
 #include "devices/stand_in_extension.hpp"
 #include "runtime/stand_in.hpp"
+
 #include <algorithm>
 #include <string_view>
 

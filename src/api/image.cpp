@@ -6,8 +6,8 @@
 #include "api/memory_rules.hpp"
 #include "runtime/pixel_format.hpp"
 #include "runtime/saturating.hpp"
-
 #include "runtime/stand_in.hpp"
+
 #include <algorithm>
 
 namespace clarify::api {

@@ -3,6 +3,7 @@
 #include "runtime/image.hpp"
 #include "runtime/pixel_format.hpp"
 #include "runtime/saturating.hpp"
+#include "support/volume.hpp"
 
 namespace clarify::api {
 namespace {
@@ -52,7 +53,7 @@ Placement placeOnHost(const ImageRegion& region, const void* ptr, size_t rowPitc
 Placement placeInBuffer(const ImageRegion& region, const Buffer& buffer, const char* name, size_t offset) {
   require(region.image->shape().type != CL_MEM_OBJECT_IMAGE1D_BUFFER || region.image->parent() != &buffer,
           CL_INVALID_MEM_OBJECT, "the image was created from {}", name);
-  requireRange(buffer, name, offset, runtime::volume(region.box));
+  requireRange(buffer, name, offset, volume(region.box));
   return {buffer.data() + offset, region.box[0], region.box[0] * region.box[1], buffer.shadow()};
 }
 

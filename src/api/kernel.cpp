@@ -2,10 +2,11 @@
 #include "api/entry_points.hpp"
 #include "api/info_writer.hpp"
 #include "api/program_rules.hpp"
+#include "api/stand_in.hpp"
 #include "runtime/transfer.hpp"
 #include "support/rounding.hpp"
+#include "support/volume.hpp"
 
-#include "api/stand_in.hpp"
 #include <algorithm>
 
 namespace clarify::api {
@@ -16,7 +17,6 @@ using compiler::ImageAccess;
 using compiler::KernelInfo;
 using compiler::Parameter;
 using runtime::Size3;
-using runtime::volume;
 
 [[noreturn]] void failUnknownKernel(const char* name, const std::vector<KernelInfo>& kernels) {
   constexpr std::size_t maxListed = 12;

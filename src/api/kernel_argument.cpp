@@ -1,10 +1,10 @@
 #include "api/entry_points.hpp"
 #include "api/program_rules.hpp"
+#include "devices/stand_in_extension.hpp"
 #include "runtime/image.hpp"
 #include "runtime/sampler.hpp"
-
-#include "devices/stand_in_extension.hpp"
 #include "runtime/stand_in.hpp"
+
 #include <cstring>
 #include <span>
 

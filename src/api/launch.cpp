@@ -1,3 +1,4 @@
+#include "api/capabilities.hpp"
 #include "api/entry_points.hpp"
 #include "api/local_size.hpp"
 #include "api/memory_rules.hpp"
@@ -5,7 +6,6 @@
 #include "compiler/device_limits.hpp"
 #include "runtime/saturating.hpp"
 
-#include "api/capabilities.hpp"
 #include <algorithm>
 
 namespace clarify::api {

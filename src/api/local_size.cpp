@@ -3,6 +3,7 @@
 #include "api/capabilities.hpp"
 #include "api/memory_rules.hpp"
 #include "support/rounding.hpp"
+#include "support/volume.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +13,6 @@ namespace {
 
 using compiler::KernelInfo;
 using runtime::NdRange;
-using runtime::volume;
 
 constexpr std::size_t maxSuggestions = 4;
 

@@ -1,8 +1,9 @@
 #include "api/memory_rules.hpp"
 
-#include "api/property_list.hpp"
-
 #include "api/capabilities.hpp"
+#include "api/property_list.hpp"
+#include "support/volume.hpp"
+
 #include <bit>
 
 namespace clarify::api {
@@ -103,8 +104,8 @@ void requireRange(const Memory& buffer, const char* name, std::size_t offsetByte
 
 void requireNoOverlap(const Placement& to, const Placement& from, const Size3& extent) {
   require(!boxesOverlap(to, from, extent), CL_MEM_COPY_OVERLAP,
-          "the source and the destination overlap: they are {} bytes each, and start {} bytes apart",
-          runtime::volume(extent), std::abs(to.start - from.start));
+          "the source and the destination overlap: they are {} bytes each, and start {} bytes apart", volume(extent),
+          std::abs(to.start - from.start));
 }
 
 void requireMapFlags(cl_map_flags flags) {

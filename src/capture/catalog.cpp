@@ -2,6 +2,7 @@
 
 #include "capture/format_error.hpp"
 #include "capture/framing.hpp"
+#include "support/volume.hpp"
 
 #include <set>
 
@@ -51,8 +52,7 @@ std::vector<Id> Catalog::check(const Memory& memory) const {
   if (memory.image) {
     std::optional<std::uint64_t> span = spanOf(*memory.image);
     const Size3& extent = memory.image->extent;
-    requireIntact(span && memory.sizeBytes == extent[0] * extent[1] * extent[2] * memory.image->pixelBytes &&
-                      memory.svmAddress == 0,
+    requireIntact(span && memory.sizeBytes == volume(extent) * memory.image->pixelBytes && memory.svmAddress == 0,
                   "an image has an impossible shape");
     spanBytes = *span;
   }

@@ -2,8 +2,9 @@
 
 #include "capture/format_error.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
+
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>

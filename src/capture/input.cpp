@@ -2,9 +2,10 @@
 
 #include "capture/format_error.hpp"
 
+#include <zstd.h>
+
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #include <algorithm>
 #include <system_error>

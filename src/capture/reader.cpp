@@ -6,8 +6,9 @@
 #include "capture/framing.hpp"
 #include "capture/input.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
+
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 

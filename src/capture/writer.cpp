@@ -6,9 +6,10 @@
 #include "capture/framing.hpp"
 
 #include <flatbuffers/flatbuffers.h>
+#include <zstd.h>
+
 #include <sys/socket.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #include <system_error>
 #include <unordered_map>

@@ -3,8 +3,9 @@
 #include "capture/reader.hpp"
 #include "report/text_format.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
+
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <set>

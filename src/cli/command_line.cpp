@@ -1,6 +1,7 @@
 #include "cli/command_line.hpp"
 
 #include <fmt/core.h>
+
 #include <getopt.h>
 
 #include <stdexcept>

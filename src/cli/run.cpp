@@ -4,6 +4,7 @@
 #include "report/signal_name.hpp"
 
 #include <fmt/core.h>
+
 #include <sys/wait.h>
 
 namespace clarify::cli {

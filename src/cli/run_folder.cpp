@@ -1,8 +1,9 @@
 #include "cli/run_folder.hpp"
 
+#include "devices/choice.hpp"
+
 #include <fmt/core.h>
 
-#include "devices/choice.hpp"
 #include <algorithm>
 #include <array>
 #include <cstdlib>

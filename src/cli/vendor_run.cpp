@@ -1,8 +1,10 @@
 #include "cli/vendor_run.hpp"
 
 #include "report/reporter.hpp"
+#include "support/clock.hpp"
 
 #include <fmt/core.h>
+
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,7 +23,7 @@ using namespace std::chrono_literals;
 constexpr auto grace = 5s;
 
 std::uint32_t secondsIn(const record::Activity& activity) {
-  return std::chrono::nanoseconds(record::steadyNanoseconds() - activity.sinceNanoseconds) / 1s;
+  return std::chrono::nanoseconds(static_cast<std::int64_t>(nowNanoseconds()) - activity.sinceNanoseconds) / 1s;
 }
 
 std::string whatOf(const record::Activity& activity) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "compiler/dialect.hpp"
 #include "compiler/module.hpp"
 
-#include "compiler/dialect.hpp"
 #include <functional>
 #include <memory>
 #include <optional>

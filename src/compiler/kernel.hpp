@@ -48,6 +48,10 @@ struct Kernel {
   unsigned addSite(Site site, const llvm::Instruction& instruction);
 };
 
+inline bool isInLocalSpace(const llvm::Value* pointer) {
+  return pointer->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::Local);
+}
+
 SourcePlace placeOf(const llvm::DILocation* location);
 
 /// A field of the LaunchFrame or the WorkerFrame that does not change while the kernel runs.

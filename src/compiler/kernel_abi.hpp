@@ -4,6 +4,7 @@
 #include "compiler/device_limits.hpp"
 #include "compiler/module.hpp"
 #include "compiler/specialization.hpp"
+#include "support/rounding.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -42,7 +43,7 @@ inline std::vector<std::uint64_t> argumentOffsets(const KernelInfo& kernel) {
   for (const Parameter& parameter : kernel.parameters) {
     const std::uint64_t size = parameter.kind == ParameterKind::Value ? parameter.sizeBytes : sizeof(PointerSlot);
     const std::uint64_t alignment = std::min(std::bit_ceil(size), limits::baseAlignmentBytes);
-    offsets.push_back((end + alignment - 1) / alignment * alignment);
+    offsets.push_back(roundUp(end, alignment));
     end = offsets.back() + size;
   }
   offsets.push_back(end);

@@ -5,6 +5,8 @@
 #include "compiler/module.hpp"
 #include "compiler/range_program.hpp"
 #include "compiler/specialization.hpp"
+#include "support/rounding.hpp"
+#include "support/volume.hpp"
 
 #include <memory>
 #include <string>
@@ -108,12 +110,12 @@ struct Tiling {
   Size3 gangGrid() const {
     Size3 grid = gang.extent();
     for (unsigned d = 0; d < 3; ++d)
-      grid[d] = (items[d] + grid[d] - 1) / grid[d];
+      grid[d] = ceilDivide(items[d], grid[d]);
     return grid;
   }
   std::uint64_t gangCount() const {
     const Size3 grid = gangGrid();
-    return grid[0] * grid[1] * grid[2];
+    return volume(grid);
   }
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "compiler/device_limits.hpp"
 #include "report/check.hpp"
 
-#include "compiler/device_limits.hpp"
 #include <array>
 #include <cstdint>
 #include <map>

@@ -1,7 +1,8 @@
 #include "devices/installed.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
+
+#include <dlfcn.h>
 
 #include <stdexcept>
 

@@ -3,6 +3,7 @@
 #include "diagnose/pattern.hpp"
 #include "report/report.hpp"
 #include "report/signal_name.hpp"
+#include "support/volume.hpp"
 
 #include <fmt/core.h>
 
@@ -22,7 +23,7 @@ std::vector<std::byte> bytesBefore(const Command& command, capture::Id root) {
 
 report::Difference describe(const Mismatch& mismatch, std::span<const std::byte> before) {
   const View& view = mismatch.view();
-  std::vector<bool> wrong(view.extent[0] * view.extent[1] * view.extent[2]);
+  std::vector<bool> wrong(volume(view.extent));
   report::Difference difference{view.name, view.element.name, wrong.size()};
   bool areUnchanged = !before.empty();
   bool areZero = true;

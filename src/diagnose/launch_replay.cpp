@@ -5,6 +5,7 @@
 #include "diagnose/accusation.hpp"
 #include "diagnose/latitude.hpp"
 #include "runtime/pixel_format.hpp"
+#include "support/volume.hpp"
 
 #include <fmt/core.h>
 
@@ -135,7 +136,7 @@ private:
     const std::uint64_t skipped = recorded_.arguments[parameter].offsetBytes;
     View view = View::ofBytes(std::move(name), rootOf(memory), memory.offsetBytes + skipped, memory.sizeBytes - skipped,
                               element);
-    if (view.extent[0] == runtime::volume(launch_.range.global))
+    if (view.extent[0] == volume(launch_.range.global))
       view.extent = launch_.range.global;
     return view;
   }
@@ -181,7 +182,7 @@ private:
     target.isPacked = encoding == Encoding::Packed;
     target.typicalUlp = typicalUlp(view, replica.data());
     const BuiltProgram::Experience& experience = kernel_.experience[target.parameter];
-    if (experience.hadLatitude && runtime::volume(launch_.range.global) >= leastFamiliarItems) {
+    if (experience.hadLatitude && volume(launch_.range.global) >= leastFamiliarItems) {
       allowance.ulps = familiarUlps;
       allowance.absolute = std::min(4 * experience.cancellation, familiarCancellation) * target.typicalUlp;
     }
@@ -247,7 +248,7 @@ private:
     std::vector<Size3> sizes = runtime::uniformLocalSizes(
         launch_.range.global, std::min<std::uint64_t>(most ? most : limits::maxWorkGroupSize, 1 << 16));
     const std::size_t possible = sizes.size();
-    std::erase_if(sizes, [](const Size3& size) { return runtime::volume(size) > devices::mostWorkItems; });
+    std::erase_if(sizes, [](const Size3& size) { return volume(size) > devices::mostWorkItems; });
     const std::size_t tried = std::min(sizes.size(), mostLocalSizes);
     for (std::size_t index = 0; index < tried && !areExcused(mismatches_); ++index) {
       reruns.inGroupsOf(sizes[index * sizes.size() / tried]);
@@ -277,7 +278,7 @@ private:
     const runtime::NdRange& range = launch_.range;
     if (!triedAllSizes)
       doubt(excuseChoice(Choice::LocalSize), "may depend on the local size, which the driver chose");
-    if (choseLocalSize || (range.local[0] % range.subGroupSize != 0 && range.local[0] != runtime::volume(range.local)))
+    if (choseLocalSize || (range.local[0] % range.subGroupSize != 0 && range.local[0] != volume(range.local)))
       doubt(excuseChoice(Choice::SubGroups), "may depend on how the driver forms sub-groups");
     doubt(excuseWhere([&](const Target& target) { return isReachedByWarning(target, judgement); }),
           "the kernel has a warning that may explain that");

@@ -6,6 +6,7 @@
 #include "report/reporter.hpp"
 
 #include <fmt/core.h>
+
 #include <unistd.h>
 
 #include <utility>

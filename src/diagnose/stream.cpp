@@ -3,6 +3,7 @@
 #include "diagnose/accusation.hpp"
 #include "diagnose/judge.hpp"
 #include "report/reporter.hpp"
+#include "support/clock.hpp"
 
 #include <fmt/core.h>
 
@@ -25,8 +26,6 @@ constexpr std::array faultSignals{SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGFPE, SIGT
 /// A driver hangs if it has taken this long, and this many times as long as our device did with every check on.
 constexpr double leastHangSeconds = 5;
 constexpr double hangRatio = 20;
-
-std::int64_t now() { return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1); }
 
 /// What would hang the vendor's driver, or let it corrupt the program's memory.
 bool isDangerous(const report::Finding& finding) {
@@ -76,11 +75,11 @@ private:
 
   struct Held {
     Accusation accusation;
-    std::int64_t timeNanoseconds;
+    std::uint64_t timeNanoseconds;
     std::uint64_t due;
   };
 
-  void submit(report::Finding finding, std::int64_t timeNanoseconds = 0) const {
+  void submit(report::Finding finding, std::uint64_t timeNanoseconds = 0) const {
     if (!submits_ || !report::enabledChecks().has(finding.check))
       return;
     report::Entry entry = maker_.locate(std::move(finding));
@@ -90,10 +89,10 @@ private:
 
   const Judgement& replay(Open& open) {
     if (!open.replayed) {
-      const std::int64_t start = now();
+      const std::uint64_t start = nowNanoseconds();
       open.command.begin.afterHostError |= memoryIsSpoilt_;
       open.replayed = judge_.replay(open.command);
-      open.replaySeconds = static_cast<double>(now() - start) * 1e-9;
+      open.replaySeconds = static_cast<double>(nowNanoseconds() - start) * 1e-9;
       for (const report::Finding& finding : open.replayed->findings)
         if (open.isJudged)
           submit(finding);
@@ -103,7 +102,7 @@ private:
 
   void take(capture::Begin begin) {
     if (begin.afterHostError && hostErrorTime_ == 0)
-      hostErrorTime_ = now();
+      hostErrorTime_ = nowNanoseconds();
     Open& open = open_[begin.id];
     open.command = maker_.complete(std::move(begin));
     open.isJudged = selection_.selects(open.command);
@@ -143,7 +142,7 @@ private:
       if (judgement.inputs && !waits)
         callUnstable(judgement.findings.back());
       held_.push_back({{std::move(open.command), std::move(actual), std::move(judgement)},
-                       now(),
+                       nowNanoseconds(),
                        commands_ + (waits ? patienceCommands : 0)});
     } else if (judgement.inputs && (judgement.kind == Kind::Agrees || judgement.kind == Kind::Latitude)) {
       noteRight(*judgement.inputs);
@@ -229,7 +228,7 @@ private:
   std::deque<Held> held_;
   std::unordered_set<capture::Hash, capture::HashHasher> gotRight_;
   std::uint64_t commands_ = 0;
-  std::int64_t hostErrorTime_ = 0;
+  std::uint64_t hostErrorTime_ = 0;
   bool memoryIsSpoilt_ = false; ///< The vendor has run a kernel that writes out of bounds.
   std::optional<capture::Summary> summary_;
 };

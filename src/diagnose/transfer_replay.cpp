@@ -2,6 +2,7 @@
 
 #include "diagnose/accusation.hpp"
 #include "runtime/pixel_format.hpp"
+#include "support/volume.hpp"
 
 #include <fmt/core.h>
 
@@ -86,7 +87,7 @@ public:
       return true;
     const Rows from = sourceRows();
     const Rows to = hostRows(actual);
-    if (from.span() == runtime::volume(extentOf(from)) && to.span() == from.span())
+    if (from.span() == volume(extentOf(from)) && to.span() == from.span())
       return hasContents(source().data() + from.start, actual.host);
     return hasContents(expectedOnHost(actual).data(), actual.host);
   }
@@ -149,7 +150,7 @@ private:
 
   void writeFromHost(Rows rows) const {
     const capture::Contents& host = command_.begin.host;
-    if (rows.span() != runtime::volume(extentOf(rows)) || host.sizeBytes() != rows.span())
+    if (rows.span() != volume(extentOf(rows)) || host.sizeBytes() != rows.span())
       return runtime::copyBox(toWrite(rows), place(host.bytes().data(), fromItsStart(sourceRows())), extentOf(rows));
     const runtime::Placement to = toWrite(rows);
     host.copyTo(to.start);

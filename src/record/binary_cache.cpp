@@ -4,6 +4,7 @@
 #include "capture/encode.hpp"
 #include "record/meeting.hpp"
 #include "runtime/disk_cache.hpp"
+#include "support/clock.hpp"
 
 #include <cstring>
 
@@ -19,7 +20,7 @@ const std::string& markOfCache() {
     constexpr const char* key = "mark of this cache";
     constexpr std::size_t letters = 6;
     if (!runtime::loadFromCache(key))
-      runtime::storeInCache(key, runtime::digest(std::to_string(steadyNanoseconds())).substr(0, letters));
+      runtime::storeInCache(key, runtime::digest(std::to_string(nowNanoseconds())).substr(0, letters));
     return " (Clarify " + runtime::loadFromCache(key).value_or("without a cache") + ")";
   }();
   return mark;

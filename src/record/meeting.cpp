@@ -2,8 +2,9 @@
 
 #include "support/shared_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
+
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -53,10 +54,6 @@ int connectIn(const std::filesystem::path& folder) {
   constexpr int bufferBytes = 4 << 20;
   setsockopt(end, SOL_SOCKET, SO_SNDBUF, &bufferBytes, sizeof bufferBytes);
   return end;
-}
-
-std::int64_t steadyNanoseconds() {
-  return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
 }
 
 } // namespace clarify::record

@@ -52,6 +52,4 @@ std::shared_ptr<Board> openBoard(const std::filesystem::path& folder);
 int listenIn(const std::filesystem::path& folder);
 int connectIn(const std::filesystem::path& folder);
 
-std::int64_t steadyNanoseconds();
-
 } // namespace clarify::record

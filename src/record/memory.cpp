@@ -4,6 +4,7 @@
 #include "record/entries.hpp"
 #include "record/snapshot.hpp"
 #include "report/reporter.hpp"
+#include "support/volume.hpp"
 
 #include <map>
 
@@ -35,7 +36,7 @@ capture::Image shapeOfImage(cl_mem handle, cl_mem_object_type type) {
 void describeImage(Memory& memory, cl_mem_object_type type) {
   auto askImage = [&]<class T>(T, cl_image_info name) { return ask<T, &Table::clGetImageInfo>(memory.handle, name); };
   capture::Image& image = memory.shape.image.emplace(shapeOfImage(memory.handle, type));
-  memory.shape.sizeBytes = image.extent[0] * image.extent[1] * image.extent[2] * image.pixelBytes;
+  memory.shape.sizeBytes = volume(image.extent) * image.pixelBytes;
   if (!memory.parent)
     memory.parent = Memories::find(askImage(cl_mem(), CL_IMAGE_BUFFER));
   if (memory.parent && type == CL_MEM_OBJECT_IMAGE2D)

@@ -7,8 +7,9 @@
 #include "support/option_words.hpp"
 #include "support/word_pointers.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
+
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>

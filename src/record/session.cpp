@@ -5,8 +5,10 @@
 #include "record/probe.hpp"
 #include "report/reporter.hpp"
 #include "report/settings.hpp"
+#include "support/clock.hpp"
 
 #include <fmt/core.h>
+
 #include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -157,7 +159,7 @@ void enter(Activity::Phase phase, std::string_view what) {
     return;
   Activity& activity = stream->board->activities[stream->number % stream->board->activities.size()];
   activity.what[what.copy(activity.what.data(), activity.what.size() - 1)] = 0;
-  activity.sinceNanoseconds = steadyNanoseconds();
+  activity.sinceNanoseconds = nowNanoseconds();
   activity.phase = phase;
 }
 

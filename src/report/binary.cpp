@@ -1,8 +1,9 @@
 #include "report/binary.hpp"
 
+#include <elfutils/libdwfl.h>
+
 #include <cxxabi.h>
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <fcntl.h>
 
 #include <algorithm>

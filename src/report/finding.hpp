@@ -2,6 +2,7 @@
 
 #include "report/check.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -71,5 +72,11 @@ struct Finding {
   std::string driver; ///< The device and its driver's version, for a finding of a comparison.
   std::vector<Difference> differences;
 };
+
+inline bool quotesLineOf(const Finding& finding, const Location& place) {
+  return std::ranges::any_of(finding.locations, [&](const Location& quoted) {
+    return quoted.line == place.line && quoted.file == place.file;
+  });
+}
 
 } // namespace clarify::report

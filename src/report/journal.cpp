@@ -3,8 +3,9 @@
 #include "report/source.hpp"
 #include "support/shared_file.hpp"
 
-#include <fcntl.h>
 #include <nlohmann/json.hpp>
+
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <fstream>

@@ -3,6 +3,7 @@
 #include "report/option_values.hpp"
 
 #include <fmt/core.h>
+
 #include <fnmatch.h>
 
 #include <algorithm>

@@ -8,6 +8,7 @@
 #include "report/text_format.hpp"
 
 #include <fmt/core.h>
+
 #include <unistd.h>
 
 #include <fstream>

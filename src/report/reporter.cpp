@@ -4,8 +4,10 @@
 #include "report/report_file.hpp"
 #include "report/text_format.hpp"
 #include "report/triage.hpp"
+#include "support/clock.hpp"
 
 #include <fmt/core.h>
+
 #include <pthread.h>
 #include <unistd.h>
 
@@ -88,7 +90,7 @@ public:
 private:
   static void complete(Entry& entry) {
     if (entry.timeNanoseconds == 0)
-      entry.timeNanoseconds = std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
+      entry.timeNanoseconds = nowNanoseconds();
     for (std::size_t index = entry.stacks.size(); index < entry.finding.locations.size(); ++index)
       entry.stacks.push_back(callStackOf(entry.finding.locations[index].callSite));
   }

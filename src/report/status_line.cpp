@@ -3,6 +3,7 @@
 #include "report/text_format.hpp"
 
 #include <fmt/core.h>
+
 #include <sys/ioctl.h>
 #include <unistd.h>
 

@@ -7,8 +7,9 @@
 #include "report/source_files.hpp"
 #include "report/text_format.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
+
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/file.h>
 #include <unistd.h>

@@ -1,12 +1,13 @@
 #include "report/text_format.hpp"
 
+#include "report/debugger_hook.hpp"
 #include "report/rank.hpp"
 #include "report/source.hpp"
 
 #include <fmt/core.h>
+
 #include <unistd.h>
 
-#include "report/debugger_hook.hpp"
 #include <algorithm>
 #include <bit>
 #include <cerrno>

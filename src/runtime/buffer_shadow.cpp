@@ -7,6 +7,7 @@
 #include "support/rounding.hpp"
 
 #include <fmt/core.h>
+
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -110,9 +111,7 @@ report::Finding describeReadBack(const UnsetStore& store, std::size_t offsetByte
 
 void UnsetOrigin::appendAccesses(report::Finding& finding) const {
   for (const report::Location& access : accesses)
-    if (std::ranges::none_of(finding.locations, [&](const report::Location& quoted) {
-          return quoted.line == access.line && quoted.file == access.file;
-        }))
+    if (!quotesLineOf(finding, access))
       finding.locations.push_back(access);
 }
 

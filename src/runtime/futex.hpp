@@ -1,11 +1,12 @@
 #pragma once
 
+#include <climits>
+
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <climits>
 
 /// Unlike `std::atomic::wait`, these keep no state that a fork could spoil, and `word` may die as it is being woken.
 namespace clarify::runtime {

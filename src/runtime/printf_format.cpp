@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <locale.h>
+
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -11,8 +13,6 @@
 #include <cstring>
 #include <optional>
 #include <string_view>
-
-#include <locale.h>
 
 namespace clarify::runtime {
 namespace {

@@ -3,8 +3,8 @@
 #include "runtime/compiler_library.hpp"
 #include "runtime/float_environment.hpp"
 #include "runtime/program_binary.hpp"
-
 #include "runtime/stand_in.hpp"
+
 #include <fmt/core.h>
 
 namespace clarify::runtime {

@@ -3,13 +3,11 @@
 #include "runtime/compiler_library.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/installation.hpp"
+#include "support/byte_archive.hpp"
 
-#include <cereal/archives/binary.hpp>
 #include <cereal/types/array.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
-
-#include <sstream>
 
 // The members are bound rather than named, so that one added to a struct is an error here until it is stored too.
 namespace clarify::compiler {
@@ -56,25 +54,12 @@ namespace {
 
 constexpr std::string_view magic = "Clarify program ";
 
-template <class T> std::string encode(const T& value) {
-  std::ostringstream stream;
-  cereal::BinaryOutputArchive{stream}(value);
-  return std::move(stream).str();
-}
-
-template <class T> T decode(std::string bytes) {
-  std::istringstream stream(std::move(bytes));
-  T value;
-  cereal::BinaryInputArchive{stream}(value);
-  return value;
-}
-
 std::string headline() { return std::string(magic) + driverVersion() + '\n'; }
 
 } // namespace
 
 std::string writeProgramBinary(const compiler::Module& module) {
-  return headline() + seal(buildIdentity(), encode(module));
+  return headline() + seal(buildIdentity(), toBytes(module));
 }
 
 compiler::Module readProgramBinary(std::string_view binary) {
@@ -85,16 +70,16 @@ compiler::Module readProgramBinary(std::string_view binary) {
   std::optional<std::string_view> contents = unseal(buildIdentity(), binary.substr(headline().size()));
   if (!contents)
     throw InvalidBinary("is damaged or cut short: its checksum does not match");
-  return decode<compiler::Module>(std::string(*contents));
+  return fromBytes<compiler::Module>(std::string(*contents));
 }
 
 compiler::BuildResult compileCached(const compiler::CompileRequest& request) {
-  std::string key = "front end " + encode(request);
+  std::string key = "front end " + toBytes(request);
   if (std::optional<std::string> entry = loadFromCache(key))
-    return decode<compiler::BuildResult>(std::move(*entry));
+    return fromBytes<compiler::BuildResult>(std::move(*entry));
   compiler::BuildResult result = openCompiler().compile(request);
   if (result.cacheable && result.status == compiler::BuildResult::Status::Success)
-    storeInCache(key, encode(result));
+    storeInCache(key, toBytes(result));
   return result;
 }
 

@@ -1,14 +1,13 @@
 #pragma once
 
 #include "runtime/launch/launch.hpp"
+#include "support/volume.hpp"
 
 #include <span>
 
 /// Copies and fills of boxes of bytes. A box's extent is bytes by rows by slices. Large ones are spread over the
 /// workers.
 namespace clarify::runtime {
-
-inline std::uint64_t volume(const Size3& extent) { return extent[0] * extent[1] * extent[2]; }
 
 /// Where a box lies. Its rows are in ascending order and do not overlap.
 struct Placement {

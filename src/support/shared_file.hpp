@@ -1,12 +1,13 @@
 #pragma once
 
-#include <cerrno>
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
 #include <memory>
 #include <string>
-#include <sys/mman.h>
 #include <system_error>
-#include <unistd.h>
 
 namespace clarify {
 

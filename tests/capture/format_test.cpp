@@ -6,9 +6,10 @@
 
 #include <CL/cl.h>
 #include <gmock/gmock.h>
+#include <zstd.h>
+
 #include <sys/mman.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #include <cstring>
 #include <random>

@@ -7,6 +7,7 @@
 //   FAULTY_DRIVER_LAUNCH  only this launch of each kernel object goes wrong, counting from 1
 
 #include <CL/cl_icd.h>
+
 #include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>

@@ -5,11 +5,12 @@
 #include <CLI/CLI.hpp>
 #include <fmt/ranges.h>
 
+#include <unistd.h>
+
 #include <cmath>
 #include <cstring>
 #include <map>
 #include <optional>
-#include <unistd.h>
 
 namespace clarify::generator {
 namespace {

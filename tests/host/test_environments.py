@@ -121,7 +121,6 @@ def test_under_gdb(scenarios):
     assert "done\n" in run.stdout and "exited normally" in run.stdout
 
 
-@pytest.mark.skipif(not (shutil.which("javac") and LWJGL.exists()), reason="needs a JDK and liblwjgl-java")
 def test_under_the_jvm(scenarios):
     libraries = ":".join(map(str, [Path("/usr/lib/jni"), *Path("/usr/lib").glob("*/jni")]))
     java = ["java", f"-Djava.library.path={libraries}", "-cp", LWJGL, HERE / "ReadBack.java"]

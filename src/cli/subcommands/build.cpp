@@ -5,8 +5,9 @@
 #include "report/text_format.hpp"
 
 #include <CL/cl_icd.h>
-#include <dlfcn.h>
 #include <fmt/core.h>
+
+#include <dlfcn.h>
 
 #include <cstring>
 #include <fstream>

@@ -6,6 +6,7 @@
 #include "support/word_pointers.hpp"
 
 #include <fmt/core.h>
+
 #include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>

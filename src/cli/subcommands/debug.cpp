@@ -1,8 +1,8 @@
 #include "cli/program.hpp"
 #include "cli/run_folder.hpp"
 #include "cli/subcommand.hpp"
-
 #include "report/debugger_hook.hpp"
+
 #include <sys/wait.h>
 
 namespace clarify::cli {

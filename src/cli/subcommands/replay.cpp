@@ -6,6 +6,7 @@
 #include "report/status_line.hpp"
 
 #include <fmt/core.h>
+
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>

@@ -2,6 +2,7 @@
 
 #include "compiler/library/signature.hpp"
 #include "compiler/module.hpp"
+#include "support/volume.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -248,7 +249,7 @@ Footprint findFootprint(const Module& executable, unsigned kernelIndex, const La
   const std::string& name = executable.kernels.at(kernelIndex).name;
   std::unique_ptr<llvm::Module> module = cantFail(getLazyBitcodeModule({executable.bitcode, name}, context));
   Follower follower(*module->getFunction(name), shape);
-  std::uint64_t items = shape.global[0] * shape.global[1] * shape.global[2];
+  std::uint64_t items = volume(shape.global);
   Footprint footprint{.followsEveryWorkItem = items <= stretches * itemsPerStretch};
   std::vector<Run> before;
   std::uint64_t firstBefore = 0;

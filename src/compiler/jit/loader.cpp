@@ -2,12 +2,12 @@
 
 #include "compiler/library/library.hpp"
 
+#include <llvm/ExecutionEngine/JITEventListener.h>
 #include <llvm/ExecutionEngine/RuntimeDyld.h>
 #include <llvm/ExecutionEngine/SectionMemoryManager.h>
 #include <llvm/Object/ObjectFile.h>
 
 #include <dlfcn.h>
-#include <llvm/ExecutionEngine/JITEventListener.h>
 
 using namespace llvm;
 

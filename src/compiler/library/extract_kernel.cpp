@@ -1,7 +1,6 @@
-#include "compiler/library/library.hpp"
-
 #include "compiler/library/built_ins.hpp"
 #include "compiler/library/host_conventions.hpp"
+#include "compiler/library/library.hpp"
 #include "compiler/library/narrow_components.hpp"
 #include "compiler/library/opaque_types.hpp"
 #include "compiler/library/reachable.hpp"

@@ -5,6 +5,7 @@
 #include "compiler/checks/sub_group_divergence.hpp"
 #include "compiler/jit/target.hpp"
 #include "compiler/primitives.hpp"
+#include "support/volume.hpp"
 
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/Module.h>
@@ -48,7 +49,7 @@ void chooseTiling(Kernel& kernel) {
 
   Tiling& tiling = kernel.code.tiling;
   if (usesSubGroups(kernel)) {
-    tiling = {.kind = Tiling::Kind::SubGroups, .items = {local[0] * local[1] * local[2], 1, 1}};
+    tiling = {.kind = Tiling::Kind::SubGroups, .items = {volume(local), 1, 1}};
   } else if (sharesInGroup || (knowsGroup && !narrowGroups)) {
     tiling = {.kind = Tiling::Kind::Groups, .items = local};
   } else {
@@ -186,7 +187,7 @@ void bindGroupFunctions(Kernel& kernel) {
   replaceCalls(kernel, "group_scratch", [&](IRBuilder<>& builder, CallInst& call) {
     if (!scratch) {
       const Size3& size = kernel.launch.enqueuedLocalSize;
-      Type* type = ArrayType::get(builder.getInt64Ty(), GroupResultCount + size[0] * size[1] * size[2]);
+      Type* type = ArrayType::get(builder.getInt64Ty(), GroupResultCount + volume(size));
       scratch = new GlobalVariable(*call.getModule(), type, false, GlobalValue::InternalLinkage, UndefValue::get(type),
                                    "group_scratch", nullptr, GlobalValue::NotThreadLocal, localSpace);
       scratch->addAttribute(trustedAttribute);

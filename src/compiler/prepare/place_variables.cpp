@@ -22,11 +22,11 @@ constexpr std::uint64_t cacheLineBytes = 64;
 
 void markLocalAtomics(Function& function) {
   PointerOrigins origins;
-  const auto isLocal = [](Value* root) { return root->getType()->getPointerAddressSpace() == localSpace; };
   for (const Access& access : findAccesses(function))
     if (access.instruction->isAtomic())
-      setAtomicSyncScopeID(access.instruction, all_of(origins.roots(*access.pointer), isLocal) ? SyncScope::SingleThread
-                                                                                               : SyncScope::System);
+      setAtomicSyncScopeID(access.instruction, all_of(origins.roots(*access.pointer), isInLocalSpace)
+                                                   ? SyncScope::SingleThread
+                                                   : SyncScope::System);
 }
 
 /// The accesses to `variable`, if its address serves nothing else.

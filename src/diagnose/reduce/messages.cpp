@@ -1,13 +1,12 @@
 #include "diagnose/reduce/messages.hpp"
 
-#include <cereal/archives/binary.hpp>
+#include "support/byte_archive.hpp"
+
 #include <cereal/types/optional.hpp>
 #include <cereal/types/set.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/utility.hpp>
 #include <cereal/types/vector.hpp>
-
-#include <sstream>
 
 namespace cereal {
 
@@ -54,18 +53,9 @@ template <typename Archive> void serialize(Archive& archive, reduce::Accused& v)
 
 namespace clarify::reduce {
 
-template <typename Message> std::string pack(const Message& message) {
-  std::ostringstream stream;
-  cereal::BinaryOutputArchive{stream}(message);
-  return std::move(stream).str();
-}
+template <typename Message> std::string pack(const Message& message) { return toBytes(message); }
 
-template <typename Message> Message unpack(const std::string& bytes) {
-  std::istringstream stream(bytes);
-  Message message;
-  cereal::BinaryInputArchive{stream}(message);
-  return message;
-}
+template <typename Message> Message unpack(const std::string& bytes) { return fromBytes<Message>(bytes); }
 
 template std::string pack(const Screening&);
 template std::string pack(const Outputs&);

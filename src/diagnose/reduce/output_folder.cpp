@@ -1,6 +1,7 @@
 #include "diagnose/reduce/output_folder.hpp"
 
 #include <fmt/core.h>
+
 #include <unistd.h>
 
 #include <cstdio>

@@ -8,8 +8,10 @@
 #include "diagnose/vendor.hpp"
 #include "report/status_line.hpp"
 #include "report/text_format.hpp"
+#include "support/volume.hpp"
 
 #include <fmt/core.h>
+
 #include <poll.h>
 #include <unistd.h>
 
@@ -32,15 +34,14 @@ std::uint64_t dataBytesOf(const diagnose::Command& command) {
 }
 
 std::string sizeOf(const diagnose::Command& command) {
-  auto product = [](const capture::Size3& size) { return size[0] * size[1] * size[2]; };
   std::string data = counted(dataBytesOf(command), "byte");
   const capture::Launch* launch = command.launch();
   if (launch == nullptr)
-    return fmt::format("a region of {}, {}", product(command.transfer()->region), data);
+    return fmt::format("a region of {}, {}", volume(command.transfer()->region), data);
   std::size_t lines = 0;
   for (const capture::Unit& unit : command.program->units)
     lines += std::ranges::count(unit.source, '\n') + (unit.source.ends_with('\n') ? 0 : 1);
-  return fmt::format("{}, {}, {}", counted(lines, "line"), counted(product(launch->global), "work-item"), data);
+  return fmt::format("{}, {}, {}", counted(lines, "line"), counted(volume(launch->global), "work-item"), data);
 }
 
 std::string shellQuoted(std::string_view word) {

@@ -2,6 +2,7 @@
 // is at least the reach of all those below it. Two work-items then differ in a digit, and their bytes cannot meet.
 // Reads that lie apart from all the writes, in other rows or in other columns, are set aside first.
 #include "runtime/concurrency/claims.hpp"
+
 #include "support/rounding.hpp"
 
 #include <cmath>

@@ -162,10 +162,7 @@ std::vector<report::Finding> describeRaces(const FaultContext& context, const St
       for (const Side& side : {Side(context, cause->second.write), Side(context, cause->second.other)}) {
         report::Location place =
             context.locate(side.site.place, "also", side.site.writes ? "this write races too" : "this read races too");
-        const auto quotes = [&](const report::Location& other) {
-          return other.line == place.line && other.file == place.file;
-        };
-        if (std::ranges::none_of(finding.locations, quotes) && related++ < mostRelatedPlaces)
+        if (!quotesLineOf(finding, place) && related++ < mostRelatedPlaces)
           finding.locations.push_back(std::move(place));
       }
     findings.push_back(std::move(finding));

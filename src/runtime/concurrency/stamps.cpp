@@ -1,6 +1,7 @@
 #include "runtime/concurrency/stamps.hpp"
 
 #include "support/rounding.hpp"
+#include "support/volume.hpp"
 
 namespace clarify::runtime {
 namespace {
@@ -13,8 +14,6 @@ constexpr int mostCounterBits = 16;
 constexpr int ampleCounterBits = 12;
 /// Left unused where possible, so that many launches pass before shadow memory must be cleared.
 constexpr int spareBits = 8;
-
-std::uint64_t volume(const Size3& sizes) { return sizes[0] * sizes[1] * sizes[2]; }
 
 bool isFull(const StampLayout::Counter& counter, std::uint64_t stamp) { return (stamp & counter.mask) == counter.mask; }
 

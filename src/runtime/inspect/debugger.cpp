@@ -1,13 +1,14 @@
 #include "runtime/inspect/debugger.hpp"
 
 #include "report/debugger_hook.hpp"
+#include "report/origin_finder.hpp"
+#include "report/source_files.hpp"
 #include "support/tracer.hpp"
 
 #include <fmt/core.h>
+
 #include <unistd.h>
 
-#include "report/origin_finder.hpp"
-#include "report/source_files.hpp"
 #include <filesystem>
 #include <fstream>
 #include <mutex>

@@ -2,8 +2,10 @@
 
 #include "report/reporter.hpp"
 #include "report/text_format.hpp"
+#include "support/volume.hpp"
 
 #include <fmt/core.h>
+
 #include <unistd.h>
 
 #include <mutex>
@@ -87,7 +89,7 @@ void addToProfile(const FaultContext& context, const compiler::LineCosts& costs,
   if (isNewLaunch) {
     const Size3& global = context.dispatch.launch.range.global;
     ++kernel.launches;
-    kernel.workItems += global[0] * global[1] * global[2];
+    kernel.workItems += volume(global);
   }
   for (const auto& [key, amounts] : costs) {
     const auto [entry, isNew] = kernel.lines.try_emplace(key);

@@ -1,6 +1,6 @@
-#include "runtime/launch/findings.hpp"
-
 #include "compiler/parameter_type.hpp"
+#include "runtime/launch/findings.hpp"
+#include "support/volume.hpp"
 
 #include <fmt/core.h>
 
@@ -80,8 +80,8 @@ void describeIndex(const FaultContext& context, const Site& site, std::int64_t i
 std::string adviseOnArgument(const FaultContext& context, const compiler::Parameter& parameter, std::uint64_t sizeBytes,
                              std::int64_t element) {
   const NdRange& range = context.dispatch.launch.range;
-  const std::uint64_t items = range.global[0] * range.global[1] * range.global[2];
-  const std::uint64_t groupItems = range.local[0] * range.local[1] * range.local[2];
+  const std::uint64_t items = volume(range.global);
+  const std::uint64_t groupItems = volume(range.local);
   const bool isLocal = parameter.space == AddressSpace::Local;
   const char* sizedBy = isLocal ? "clSetKernelArg" : "clCreateBuffer";
   const std::uint64_t elements = sizeBytes / std::max<std::uint64_t>(parameter.sizeBytes, 1);

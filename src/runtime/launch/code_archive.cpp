@@ -1,13 +1,12 @@
 #include "runtime/launch/code_archive.hpp"
 
-#include <cereal/archives/binary.hpp>
-#include <cereal/types/array.hpp>
-#include <cereal/types/string.hpp>
-#include <cereal/types/vector.hpp>
+#include "support/byte_archive.hpp"
 
+#include <cereal/types/array.hpp>
 #include <cereal/types/map.hpp>
 #include <cereal/types/optional.hpp>
-#include <sstream>
+#include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
 
 // Structured bindings name the members, so that a new one that is left out here does not compile.
 namespace clarify::compiler {
@@ -134,24 +133,10 @@ template <class Archive> void serialize(Archive& archive, KernelCode& code) {
 } // namespace clarify::compiler
 
 namespace clarify::runtime {
-namespace {
-
-std::string toBytes(const auto& value) {
-  std::ostringstream bytes;
-  cereal::BinaryOutputArchive{bytes}(value);
-  return std::move(bytes).str();
-}
-
-} // namespace
 
 std::string archive(const compiler::Specialization& facts) { return toBytes(facts); }
 std::string archive(const compiler::KernelCode& code) { return toBytes(code); }
 
-compiler::KernelCode unarchiveCode(const std::string& bytes) {
-  std::istringstream stream(bytes);
-  compiler::KernelCode code;
-  cereal::BinaryInputArchive{stream}(code);
-  return code;
-}
+compiler::KernelCode unarchiveCode(const std::string& bytes) { return fromBytes<compiler::KernelCode>(bytes); }
 
 } // namespace clarify::runtime

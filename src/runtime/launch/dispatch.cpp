@@ -6,6 +6,7 @@
 #include "runtime/per_thread.hpp"
 #include "runtime/worker_pool.hpp"
 #include "support/rounding.hpp"
+#include "support/volume.hpp"
 
 #include <chrono>
 #include <cstring>
@@ -131,7 +132,7 @@ Faults Dispatch::run() const {
   const std::uint64_t localBytes = buildFrame(*this, storage);
   const std::span<const LaunchFrame> frame = storage;
   const Size3& counts = frame.front().tileCount;
-  const std::uint64_t tiles = counts[0] * counts[1] * counts[2];
+  const std::uint64_t tiles = volume(counts);
 
   const float perTile = variant.nanosecondsPerTile.load(std::memory_order_relaxed);
   const bool shared = tiles > 1 && !variant.code.concurrency.waits && !variant.facts.inspection.debugs() &&

@@ -1,4 +1,5 @@
 #include "runtime/launch/findings.hpp"
+#include "support/volume.hpp"
 
 #include <fmt/core.h>
 
@@ -26,9 +27,9 @@ report::Finding describeDivergence(const FaultContext& context, const compiler::
                                    const DivergentBarrier& barrier) {
   using Others = DivergentBarrier::Others;
   const Size3& size = context.dispatch.part.localSize;
-  report::Finding finding = context.finding(
-      Check::BarrierDivergence, site, "barrier",
-      fmt::format("{} of the group's {} work-items wait here together", barrier.arrived, size[0] * size[1] * size[2]));
+  report::Finding finding =
+      context.finding(Check::BarrierDivergence, site, "barrier",
+                      fmt::format("{} of the group's {} work-items wait here together", barrier.arrived, volume(size)));
   finding.count = barrier.count;
   finding.message = "only part of a work-group reaches a barrier or group function, or its arguments differ";
   finding.advice = "every work-item of a group must reach each barrier, the same number of times: keep the barrier out "

@@ -110,9 +110,7 @@ std::vector<report::Finding> describeTests(const FaultContext& context, const Fa
       continue;
     }
     cause->severity = std::max(cause->severity, finding.severity);
-    if (std::ranges::none_of(cause->locations, [&](const report::Location& other) {
-          return other.line == place.line && other.file == place.file;
-        })) {
+    if (!quotesLineOf(*cause, place)) {
       place.role = "also";
       cause->locations.push_back(std::move(place));
     }

@@ -9,6 +9,7 @@
 #include "runtime/launch/dispatch.hpp"
 #include "runtime/launch/findings.hpp"
 #include "runtime/per_thread.hpp"
+#include "support/volume.hpp"
 
 #include <stdexcept>
 
@@ -42,8 +43,7 @@ struct Choice {
     if (candidate && wasClean)
       candidate->noteClean(seconds);
     if (contested)
-      contested->contest.record(variant != contested, seconds,
-                                static_cast<float>(range.global[0] * range.global[1] * range.global[2]),
+      contested->contest.record(variant != contested, seconds, static_cast<float>(volume(range.global)),
                                 contested->code.compileSeconds);
   }
 };

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "builtins/image_view.h"
+#include "compiler/device_limits.hpp"
 #include "compiler/module.hpp"
 #include "report/finding.hpp"
 
-#include "compiler/device_limits.hpp"
 #include <array>
 #include <cstddef>
 #include <memory>

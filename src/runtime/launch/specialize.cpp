@@ -2,6 +2,7 @@
 
 #include "compiler/device_limits.hpp"
 #include "report/reporter.hpp"
+#include "support/volume.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -36,7 +37,7 @@ GangShape forcedGang() {
 std::uint64_t coarseSize(const NdRange& range, unsigned d) {
   const std::uint64_t size = range.global[d];
   // A few groups of one work-item are how a kernel that is written for CPUs asks for one thread each.
-  if (range.local == Size3{1, 1, 1} && range.global[0] * range.global[1] * range.global[2] <= 2 * widestVector)
+  if (range.local == Size3{1, 1, 1} && volume(range.global) <= 2 * widestVector)
     return 1;
   if (d == 0 && size >= 4 * GangShape::maxWidth)
     return GangShape::maxWidth;
@@ -118,7 +119,7 @@ std::vector<Size3> uniformLocalSizes(const Size3& global, std::uint64_t mostItem
   std::vector<Size3> sizes{{1, 1, 1}};
   for (unsigned d = 0; d < 3; ++d) {
     for (std::size_t i = 0, count = sizes.size(); i < count; ++i)
-      for (Size3 size = sizes[i]; ++size[d] <= global[d] && size[0] * size[1] * size[2] <= mostItems;)
+      for (Size3 size = sizes[i]; ++size[d] <= global[d] && volume(size) <= mostItems;)
         if (global[d] % size[d] == 0)
           sizes.push_back(size);
   }

@@ -4,6 +4,7 @@
 #include "runtime/buffer_shadow.hpp"
 #include "runtime/per_thread.hpp"
 #include "support/rounding.hpp"
+#include "support/volume.hpp"
 
 #include <cstring>
 
@@ -55,8 +56,7 @@ void ValueChecks::prepare(compiler::Specialization& facts) {
     ParameterFacts& parameter = facts.parameters[i];
     if (const auto* local = std::get_if<LocalArgument>(&launch_.arguments[i]);
         local && asked.has(Check::Uninitialized)) {
-      const std::uint64_t share =
-          ceilDivide(local->sizeBytes, facts.localSize[0] * facts.localSize[1] * facts.localSize[2]);
+      const std::uint64_t share = ceilDivide(local->sizeBytes, volume(facts.localSize));
       parameter.localBytesPerItem = share <= mostBytesPerItem ? share : 0;
     }
     const auto* memory = std::get_if<MemoryArgument>(&launch_.arguments[i]);

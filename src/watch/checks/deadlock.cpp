@@ -5,6 +5,7 @@
 #include "watch/host/threads.hpp"
 
 #include <fmt/core.h>
+
 #include <unistd.h>
 
 #include <csignal>

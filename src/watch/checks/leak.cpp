@@ -4,6 +4,7 @@
 #include "watch/complaint.hpp"
 
 #include <fmt/core.h>
+
 #include <unistd.h>
 
 #include <map>

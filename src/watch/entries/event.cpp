@@ -1,9 +1,8 @@
 // Events, markers and barriers, flushing and waiting.
 
-#include "watch/entries/entries.hpp"
-
 #include "watch/checks/deadlock.hpp"
 #include "watch/command.hpp"
+#include "watch/entries/entries.hpp"
 #include "watch/idleness.hpp"
 
 namespace clarify::watch {

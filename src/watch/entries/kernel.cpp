@@ -1,12 +1,11 @@
 // Making kernels, setting their arguments and launching them.
 
-#include "watch/entries/entries.hpp"
-
 #include "watch/checks/api_error.hpp"
 #include "watch/checks/host_memory.hpp"
 #include "watch/checks/object_lifetime.hpp"
 #include "watch/checks/transfer_in_flight.hpp"
 #include "watch/command.hpp"
+#include "watch/entries/entries.hpp"
 
 #include <algorithm>
 #include <cstring>

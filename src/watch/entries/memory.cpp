@@ -1,12 +1,11 @@
 // Making buffers and images.
 
-#include "watch/entries/entries.hpp"
-
 #include "watch/checks/argument_mismatch.hpp"
 #include "watch/checks/host_memory.hpp"
 #include "watch/checks/host_pointer.hpp"
 #include "watch/checks/transfer_in_flight.hpp"
 #include "watch/checks/unwritten_read.hpp"
+#include "watch/entries/entries.hpp"
 #include "watch/host/watchpoints.hpp"
 
 #include <algorithm>

@@ -1,8 +1,7 @@
 // Making and building programs.
 
-#include "watch/entries/entries.hpp"
-
 #include "watch/checks/leak.hpp"
+#include "watch/entries/entries.hpp"
 
 namespace clarify::watch {
 namespace {

@@ -1,9 +1,8 @@
 // The clGet*Info functions, some of whose answers hold handles.
 
-#include "watch/entries/entries.hpp"
-
 #include "watch/checks/deadlock.hpp"
 #include "watch/command.hpp"
+#include "watch/entries/entries.hpp"
 
 #include <cstring>
 #include <span>

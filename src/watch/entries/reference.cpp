@@ -1,12 +1,11 @@
 // Retaining and releasing, and the callbacks for an object's end.
 
-#include "watch/entries/entries.hpp"
-
 #include "watch/checks/deadlock.hpp"
 #include "watch/checks/host_pointer.hpp"
 #include "watch/checks/leak.hpp"
 #include "watch/checks/object_lifetime.hpp"
 #include "watch/checks/transfer_in_flight.hpp"
+#include "watch/entries/entries.hpp"
 #include "watch/idleness.hpp"
 
 namespace clarify::watch {

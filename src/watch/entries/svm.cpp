@@ -1,12 +1,11 @@
 // Shared virtual memory.
 
-#include "watch/entries/entries.hpp"
-
 #include "watch/checks/leak.hpp"
 #include "watch/checks/mapping.hpp"
 #include "watch/checks/object_lifetime.hpp"
 #include "watch/checks/unwritten_read.hpp"
 #include "watch/command.hpp"
+#include "watch/entries/entries.hpp"
 #include "watch/idleness.hpp"
 
 namespace clarify::watch {

@@ -1,9 +1,8 @@
 // Reading, writing, copying, filling and mapping buffers and images.
 
-#include "watch/entries/entries.hpp"
-
 #include "watch/checks/mapping.hpp"
 #include "watch/command.hpp"
+#include "watch/entries/entries.hpp"
 
 namespace clarify::watch {
 namespace {

@@ -1,6 +1,7 @@
 #include "watch/host/threads.hpp"
 
 #include <fmt/core.h>
+
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <sys/time.h>

@@ -2,6 +2,7 @@
 #include "case.h"
 
 #include <CL/cl_ext.h>
+
 #include <pthread.h>
 #include <semaphore.h>
 #include <sys/wait.h>

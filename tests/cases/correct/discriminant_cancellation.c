@@ -4,6 +4,7 @@
  * expect: none
  * driver: any latitude */
 #include "case.h"
+
 #include <float.h>
 #include <math.h>
 

@@ -4,6 +4,7 @@
  * driver: pocl-3.1 wrong-transfer
  * driver: pocl-7.1 wrong-transfer */
 #include "case.h"
+
 #include <math.h>
 
 enum { WIDTH = 8, HEIGHT = 6, N = 4 * WIDTH * HEIGHT };

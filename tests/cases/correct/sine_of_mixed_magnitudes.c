@@ -4,6 +4,7 @@
  * driver: pocl-3.1 wrong-result
  * driver: pocl-7.1 wrong-result */
 #include "case.h"
+
 #include <float.h>
 #include <math.h>
 

@@ -2,6 +2,7 @@
 
 #include "compiler/checks/concurrency/frame.hpp"
 #include "compiler/primitives.hpp"
+#include "support/volume.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
@@ -138,7 +139,7 @@ Value* Clock::stamp(IRBuilderBase& builder) { return stampOf(builder, localLinea
 Value* Clock::neighbourStamp(IRBuilderBase& builder) {
   const Size3& items = kernel_.code.tiling.items;
   Value* next = builder.CreateAdd(localLinearId(), builder.getInt64(1));
-  return stampOf(builder, builder.CreateURem(next, builder.getInt64(items[0] * items[1] * items[2])));
+  return stampOf(builder, builder.CreateURem(next, builder.getInt64(volume(items))));
 }
 
 Value* Clock::lastFence(IRBuilderBase& builder, unsigned flags, bool ofSubGroup) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/kernel.hpp"
+#include "support/volume.hpp"
 
 #include <llvm/ADT/BitVector.h>
 
@@ -18,7 +19,7 @@ class ItemValues {
 public:
   explicit ItemValues(const Size3& groupSize) : groupSize_(groupSize) {}
 
-  std::size_t itemCount() const { return groupSize_[0] * groupSize_[1] * groupSize_[2]; }
+  std::size_t itemCount() const { return volume(groupSize_); }
 
   /// Null unless it is known for all of `items`.
   const Numbers* of(const llvm::Value* value, const Items& items);

@@ -26,9 +26,7 @@ struct SharedAccess {
   /// the pool are then null pointers.
   bool isLocated() const { return llvm::isa<llvm::ConstantPointerNull>(object); }
   bool isImage() const { return root != object && !isLocated(); }
-  bool isLocal() const {
-    return root->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::Local);
-  }
+  bool isLocal() const { return isInLocalSpace(root); }
 };
 
 /// In reverse post-order. Leaves out kept pointers to local memory, and images and variables that are read-only.

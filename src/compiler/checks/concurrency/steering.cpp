@@ -108,7 +108,7 @@ private:
         return true;
       const ArrayRef<Instruction*> writers = writers_[poolOf(kernel_, root)];
       const auto index = kernel_.parameterIndex(root);
-      const bool isLocal = root->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::Local);
+      const bool isLocal = isInLocalSpace(root);
       if (isa<AllocaInst>(root) || (isLocal && (index || isa<GlobalVariable>(root)))) {
         if (followedObjects_.insert(root).second)
           instructions_.insert_range(writers);

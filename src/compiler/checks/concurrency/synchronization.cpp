@@ -57,8 +57,7 @@ std::vector<Event> findEvents(Function& function, ArrayRef<BarrierMark> barriers
       events.push_back({&instruction, nullptr, fence(spaces, scope, acquires, releases)});
     } else if (const Access access = accessOf(instruction)) {
       Value* address = splitGuard(*access.pointer).address;
-      const bool local = address->stripPointerCasts()->getType()->getPointerAddressSpace() ==
-                         static_cast<unsigned>(AddressSpace::Local);
+      const bool local = isInLocalSpace(address->stripPointerCasts());
       if (access.writes)
         events.push_back({&instruction,
                           address,

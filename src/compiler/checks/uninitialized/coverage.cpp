@@ -1,6 +1,7 @@
 #include "compiler/checks/uninitialized/coverage.hpp"
 
 #include "compiler/primitives.hpp"
+#include "support/volume.hpp"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/SetVector.h>
@@ -159,7 +160,7 @@ SmallVector<Instruction*> Coverage::findCompletions(ArrayRef<const MemoryUse*> s
       chain.pop_back();
     BitVector bytes = chain.empty() ? BitVector(sizeBytes) : chain.back().second;
     bool known = isShared || candidate.cover(std::nullopt, bytes, budget);
-    for (std::uint64_t item = 0; isShared && known && item < items[0] * items[1] * items[2]; ++item)
+    for (std::uint64_t item = 0; isShared && known && item < volume(items); ++item)
       known = candidate.cover(Size3{item % items[0], item / items[0] % items[1], item / items[0] / items[1]}, bytes,
                               budget);
     if (bytes.all())

@@ -4,6 +4,7 @@
 #include "compiler/checks/source_notes.hpp"
 #include "compiler/checks/uninitialized/coverage.hpp"
 #include "compiler/primitives.hpp"
+#include "support/volume.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -15,10 +16,6 @@ namespace {
 
 using Contents = ParameterFacts::Contents;
 
-bool isLocal(const Value* root) {
-  return root->getType()->getPointerAddressSpace() == static_cast<unsigned>(AddressSpace::Local);
-}
-
 /// At least the object's size, if that is known.
 std::optional<std::uint64_t> sizeOf(const Kernel& kernel, Value* root) {
   const DataLayout& layout = kernel.function->getDataLayout();
@@ -28,7 +25,7 @@ std::optional<std::uint64_t> sizeOf(const Kernel& kernel, Value* root) {
     return layout.getTypeAllocSize(variable->getValueType()).getFixedValue();
   const Size3& items = kernel.launch.localSize;
   const std::uint64_t bytesPerItem = kernel.launch.parameters[*kernel.parameterIndex(root)].localBytesPerItem;
-  return bytesPerItem > 0 ? std::optional(bytesPerItem * items[0] * items[1] * items[2]) : std::nullopt;
+  return bytesPerItem > 0 ? std::optional(bytesPerItem * volume(items)) : std::nullopt;
 }
 
 bool onlyMoves(const Instruction& instruction) {
@@ -62,7 +59,7 @@ Taint::Object* Taint::objectAt(Value* root) {
   if (!isNew)
     return entry->second;
   const std::optional<unsigned> parameter = kernel_.parameterIndex(root);
-  if (isa<AllocaInst>(root) || (isLocal(root) && (parameter || isa<GlobalVariable>(root))))
+  if (isa<AllocaInst>(root) || (isInLocalSpace(root) && (parameter || isa<GlobalVariable>(root))))
     entry->second = &objects_.emplace_back(Object{root});
   else if (parameter && kernel_.launch.parameters[*parameter].contents != Contents::NotFollowed)
     entry->second = &objects_.emplace_back(Object{root, parameter});
@@ -152,8 +149,8 @@ void Taint::findSources() {
   for (Object& object : objects_) {
     const auto* variable = dyn_cast<GlobalVariable>(object.root);
     const bool startsUnset = object.buffer ? kernel_.launch.parameters[*object.buffer].contents == Contents::Partial
-                             : isLocal(object.root) ? !variable || !variable->hasAttribute(trustedAttribute)
-                                                    : !object.resets.empty();
+                             : isInLocalSpace(object.root) ? !variable || !variable->hasAttribute(trustedAttribute)
+                                                           : !object.resets.empty();
     if (!object.followed || !startsUnset)
       continue;
     SmallVector<Instruction*> completions;
@@ -163,7 +160,7 @@ void Taint::findSources() {
               [](Use* use) { return !use->reads && use->objects.size() == 1; });
       if (!coverage)
         coverage.emplace(kernel_);
-      completions = coverage->findCompletions(stores, *size, isLocal(object.root));
+      completions = coverage->findCompletions(stores, *size, isInLocalSpace(object.root));
     }
     for (Use* use : object.uses)
       if (use->reads && (completions.empty() || !coverage->follows(*use->instruction, completions)))
