@@ -4,11 +4,11 @@
 #include "api/info_writer.hpp"
 #include "api/stand_in.hpp"
 #include "compiler/device_limits.hpp"
-#include "runtime/clock.hpp"
 #include "runtime/installation.hpp"
 #include "runtime/machine.hpp"
 #include "runtime/stand_in.hpp"
 #include "runtime/worker_pool.hpp"
+#include "support/clock.hpp"
 
 #include <unistd.h>
 
@@ -200,7 +200,7 @@ cl_int CL_API_CALL clGetDeviceAndHostTimer(cl_device_id device, cl_ulong* device
     requireDevice(device);
     requirePointer(deviceTime, "device_timestamp");
     requirePointer(hostTime, "host_timestamp");
-    *deviceTime = *hostTime = runtime::nowNanoseconds();
+    *deviceTime = *hostTime = nowNanoseconds();
   });
 }
 
@@ -208,7 +208,7 @@ cl_int CL_API_CALL clGetHostTimer(cl_device_id device, cl_ulong* hostTime) {
   return apiCall(__func__, [&] {
     requireDevice(device);
     requirePointer(hostTime, "host_timestamp");
-    *hostTime = runtime::nowNanoseconds();
+    *hostTime = nowNanoseconds();
   });
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/command.hpp"
 
-#include "runtime/clock.hpp"
+#include "runtime/compiling_time.hpp"
+#include "support/clock.hpp"
 
 namespace clarify::runtime {
 

@@ -5,12 +5,12 @@
 #include "runtime/worker_pool.hpp"
 
 #include "runtime/adaptive_mutex.hpp"
-#include "runtime/clock.hpp"
 #include "runtime/float_environment.hpp"
 #include "runtime/futex.hpp"
 #include "runtime/machine.hpp"
 #include "runtime/task.hpp"
 #include "runtime/thread.hpp"
+#include "support/clock.hpp"
 
 #include <semaphore.h>
 

@@ -1,11 +1,12 @@
 #include "runtime/launch/kernel_variants.hpp"
 
-#include "runtime/clock.hpp"
 #include "runtime/compiler_library.hpp"
+#include "runtime/compiling_time.hpp"
 #include "runtime/disk_cache.hpp"
 #include "runtime/launch/assumptions.hpp"
 #include "runtime/launch/code_archive.hpp"
 #include "runtime/launch/specialize.hpp"
+#include "support/clock.hpp"
 
 #include <fmt/core.h>
 

@@ -3,12 +3,12 @@
 #include "report/reporter.hpp"
 #include "report/suppressions.hpp"
 #include "runtime/buffer_shadow.hpp"
-#include "runtime/clock.hpp"
 #include "runtime/concurrency/monitor.hpp"
 #include "runtime/inspect/launch_inspector.hpp"
 #include "runtime/launch/dispatch.hpp"
 #include "runtime/launch/findings.hpp"
 #include "runtime/per_thread.hpp"
+#include "support/clock.hpp"
 #include "support/volume.hpp"
 
 #include <stdexcept>

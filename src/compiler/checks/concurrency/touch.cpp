@@ -5,6 +5,7 @@
 #include "compiler/prepare/root_addresses.hpp"
 #include "compiler/primitives.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -21,6 +22,7 @@ constexpr StringLiteral touchName = "clarify_touch";
 /// Each costs tens of milliseconds to compile once it is vectorised. Those in the deepest loops get the chance.
 constexpr int mostInlineTests = 8;
 constexpr std::size_t mostVectorizedTouches = 200;
+constexpr unsigned mostSources = 64;
 
 Touch touchOf(CallInst& call) {
   const auto value = [&](unsigned index) { return call.getArgOperand(index); };
@@ -189,6 +191,34 @@ void buildTest(const Kernel& kernel, const Touch& touch, Instruction* place) {
   tagged(judge);
 }
 
+/// Whether `value` looks as if it were the same for neighbouring work-items.
+bool ignoresFirstId(Value* value) {
+  SmallSetVector<Value*, 16> sources;
+  sources.insert(value);
+  for (unsigned i = 0; i < sources.size(); ++i) {
+    auto* source = dyn_cast<Instruction>(sources[i]);
+    if (!source)
+      continue;
+    if (i > mostSources || (primitiveOf(source) == Primitive::Item && constantOperand(cast<CallInst>(*source), 0) == 0))
+      return false;
+    sources.insert_range(source->operand_values());
+  }
+  return true;
+}
+
+/// Where all lanes read one place, two of them go first and settle its cell. Else each would race to claim it.
+void buildInlineTest(const Kernel& kernel, const Touch& touch, Instruction* place) {
+  if (touch.writes || !ignoresFirstId(touch.cell))
+    return buildTest(kernel, touch, place);
+  for (const CmpInst::Predicate turn : {CmpInst::ICMP_ULT, CmpInst::ICMP_UGE}) {
+    IRBuilder<> builder(place);
+    Value* lane = callPrimitive(builder, Primitive::Lane, builder.getInt64Ty());
+    Instruction* next =
+        SplitBlockAndInsertIfThen(builder.CreateICmp(turn, lane, builder.getInt64(2)), place->getIterator(), false);
+    buildTest(kernel, touch, next);
+  }
+}
+
 /// Makes the test for one work-item at a time, in a function that the touches of one kind share.
 class SharedTests {
 public:
@@ -269,7 +299,7 @@ void lowerTouches(Kernel& kernel) {
   for (const auto [call, depth] : zip_equal(calls, depths)) {
     const auto isAsDeep = [least = depth](unsigned other) { return other >= least; };
     if (count_if(depths, isAsDeep) <= mostInlineTests && !kernel.launch.plain)
-      buildTest(kernel, touchOf(*call), call);
+      buildInlineTest(kernel, touchOf(*call), call);
     else
       shared.call(touchOf(*call), call);
     call->eraseFromParent();

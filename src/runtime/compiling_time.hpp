@@ -1,7 +1,5 @@
 #pragma once
 
-#include "support/clock.hpp"
-
 #include <cstdint>
 
 namespace clarify::runtime {
