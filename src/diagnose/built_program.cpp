@@ -7,6 +7,7 @@
 #include "runtime/launch/findings.hpp"
 #include "runtime/program_binary.hpp"
 #include "runtime/stand_in.hpp"
+#include "support/tokens.hpp"
 
 #include <fmt/core.h>
 
@@ -76,9 +77,28 @@ compiler::MathPermissions permissionsOf(const capture::Program& program, const d
   return {isUnsafe, isFast || has("-cl-finite-math-only"), isUnsafe || has("-cl-no-signed-zero")};
 }
 
+/// The specification gives the constants for samplers, fences and pixel formats no values.
+bool takesFlagForNumber(const std::string& text) {
+  bool hasFlag = false;
+  bool hasPurpose = false;
+  for (const Token& token : text.find("CLK_") != std::string::npos ? tokenize(text) : Tokens{}) {
+    if (token == ";") {
+      if (hasFlag && !hasPurpose)
+        return true;
+      hasFlag = hasPurpose = false;
+    }
+    hasFlag |= token.isWord() && token.text.starts_with("CLK_");
+    hasPurpose |= token.isAnyOf({"==", "!=", "case"}) ||
+                  std::ranges::any_of(std::array{"sampler", "barrier", "fence", "image"},
+                                      [&](const char* part) { return token.text.find(part) != std::string::npos; });
+  }
+  return false;
+}
+
 bool namesCompilersValue(const capture::Unit& unit) {
   const auto names = [](const std::string& text) {
-    return std::ranges::any_of(std::array{"FP_ILOGB", "__DATE__", "__TIME"},
+    return takesFlagForNumber(text) ||
+           std::ranges::any_of(std::array{"FP_ILOGB", "__DATE__", "__TIME", "__FILE", "__BASE_FILE__"},
                                [&](const char* macro) { return text.find(macro) != std::string::npos; });
   };
   return names(unit.source) || names(unit.options) || std::ranges::any_of(unit.headers, names, &capture::Header::text);

@@ -87,6 +87,8 @@ const Case cases[] = {
     {"NanTestUnderFiniteMath", Kind::NotChecked, "int", "r = isnan(x / (y - ys[i]))", "r = 1", fast},
     {"PrivateAlignment", Kind::NotChecked, "int", "int a[2]; r = (size_t)a & 31", "r = 3"},
     {"CompilersMacro", Kind::NotChecked, "int", "r = FP_ILOGBNAN", "r = ~FP_ILOGBNAN"},
+    {"FileName", Kind::NotChecked, "int", "r = sizeof(__FILE__)", "r = 999"},
+    {"ValueOfAFlag", Kind::NotChecked, "int", "r = CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR", "r = 999"},
     {"Addresses", Kind::NotChecked, "long", "r = (long)xs", "r = 1"},
 
     {"OneInteger", Kind::Wrong, "int", "r = i * 3", "r = i * 3 + (i == 700)"},
