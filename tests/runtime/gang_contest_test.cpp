@@ -8,9 +8,11 @@
 namespace clarify::runtime {
 namespace {
 
-/// Who ran each of ten launches: the variant itself, `v`, or its rival, `r`.
+/// Who ran each of ten launches that follow fifteen of a second: the variant itself, `v`, or its rival, `r`.
 std::string turns(const std::function<float(bool byRival, int launch)>& secondsOf, float compileSeconds = 1) {
   GangContest contest;
+  for (int launch = 0; launch < 15; ++launch)
+    contest.record(false, 1, 1000, compileSeconds);
   std::string order;
   for (int launch = 0; launch < 10; ++launch) {
     const bool byRival = contest.isRivalsTurn();
@@ -29,7 +31,11 @@ TEST(GangContest, SlowerRivalGetsOneLaunch) {
 }
 
 TEST(GangContest, BriefKernelIsNotCompiledAgain) {
-  EXPECT_EQ(turns([](bool, int) { return 0.01F; }), "vvvvvvvvvv");
+  EXPECT_EQ(turns([](bool, int) { return 1.0F; }, 100), "vvvvvvvvvv");
+}
+
+TEST(GangContest, LaunchThatIsLongForTheTimeSoFarIsNotRisked) {
+  EXPECT_EQ(turns([](bool, int) { return 10.0F; }), "vvvvvvvvvv");
 }
 
 TEST(GangContest, LaunchesThatShrinkOrAlternateDoNotPassForAGain) {

@@ -7,6 +7,8 @@ namespace {
 
 /// Of the variant's time to compile, which the rival's resembles.
 constexpr float waitedShare = 0.5F;
+/// A rival may be ten times slower, and its launch must still cost only a part of the time so far.
+constexpr float waitedLaunches = 16;
 constexpr float winningRatio = 0.9F;
 
 } // namespace
@@ -26,7 +28,8 @@ void GangContest::record(bool byRival, float seconds, float workItems, float com
   } else if (!byRival && stage_ == Stage::Waiting) {
     ownSecondsPerItem_ = secondsPerItem;
     waitedSeconds_ += seconds;
-    stage_ = waitedSeconds_ > waitedShare * compileSeconds ? Stage::FirstTry : Stage::Waiting;
+    stage_ = waitedSeconds_ >= std::max(waitedShare * compileSeconds, waitedLaunches * seconds) ? Stage::FirstTry
+                                                                                                : Stage::Waiting;
   } else if (!byRival && stage_ == Stage::Reply) {
     ownSecondsPerItem_ = secondsPerItem;
     stage_ = leads() ? Stage::Won : Stage::Lost;
