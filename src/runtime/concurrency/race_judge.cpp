@@ -175,10 +175,9 @@ std::uint64_t RaceJudge::summarize(const History& history, const Moment& moment)
 void RaceJudge::judge(std::uint64_t cellIndex, std::uint64_t access, const Moment& moment) {
   std::uint64_t* cell = cells_[plan_.accesses[siteOf(access)].object] + cellIndex;
   // The lanes of a gang come one by one, and the first few may have settled the cell for the rest.
-  constexpr std::uint64_t readByMany = record::settled | record::foreign;
-  if (const std::uint64_t first = read(*cell); kindOf(access) == 0 && first >= stamps_.layout().firstUnit &&
-                                               (first & (readByMany | record::kindMask)) == readByMany &&
-                                               !isLocal(access))
+  if (const std::uint64_t first = read(*cell);
+      kindOf(access) == 0 && first >= stamps_.layout().firstUnit &&
+      (first & (record::readByMany | record::kindMask)) == record::readByMany && !isLocal(access))
     return;
   HeldCell held(*cell, !isLocal(access));
   const History history = load(cell, held.first(), access, moment);

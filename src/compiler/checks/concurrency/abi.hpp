@@ -18,6 +18,7 @@ inline constexpr std::uint64_t crowded = 4; ///< Other records of this unit are 
 inline constexpr std::uint64_t foreign = 8; ///< There are records of other units.
 /// One more access of this kind would add nothing: by anyone if `foreign`, else by this unit in this epoch.
 inline constexpr std::uint64_t settled = 16;
+inline constexpr std::uint64_t readByMany = settled | foreign; ///< With neither `writes` nor `atomic`.
 
 inline constexpr unsigned hashShift = 5;
 inline constexpr unsigned stampShift = 24;

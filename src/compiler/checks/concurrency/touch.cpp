@@ -39,13 +39,17 @@ Touch touchOf(CallInst& call) {
           value(10)};
 }
 
+bool isOfLocalMemory(const Kernel& kernel, const Touch& touch) {
+  const ConcurrencyPlan& plan = kernel.code.concurrency;
+  return kernel.code.objects[plan.objects[plan.accesses[touch.access].object].object].space == AddressSpace::Local;
+}
+
 /// Says what an access may do with the record that it finds, without the runtime.
 class InlineTest {
 public:
   InlineTest(IRBuilder<>& builder, const Kernel& kernel, const Touch& touch, Value* old)
       : builder_(builder), kernel_(kernel), plan_(kernel.code.concurrency), touch_(touch), old_(old),
-        access_(plan_.accesses[touch.access]),
-        isLocal_(kernel.code.objects[plan_.objects[access_.object].object].space == AddressSpace::Local),
+        access_(plan_.accesses[touch.access]), isLocal_(isOfLocalMemory(kernel, touch)),
         differences_(builder.CreateXor(old, touch.record)) {}
 
   bool isLocal() const { return isLocal_; }
@@ -144,6 +148,12 @@ Instruction* tagged(Instruction* access) {
   return access;
 }
 
+/// Volatile, because one work-item cannot tell what the other lanes do to the cell.
+Value* loadRecord(IRBuilderBase& builder, Value* cell, Value* allowed) {
+  Value* pointer = applyGuard(builder, cell, allowed == builder.getTrue() ? nullptr : allowed);
+  return tagged(builder.CreateLoad(builder.getInt64Ty(), pointer, true));
+}
+
 void buildTest(const Kernel& kernel, const Touch& touch, Instruction* place) {
   IRBuilder<> builder(&place->getFunction()->getEntryBlock().front());
   Value* cells = loadCells(builder, kernel.code.concurrency.accesses[touch.access].object);
@@ -156,10 +166,8 @@ void buildTest(const Kernel& kernel, const Touch& touch, Instruction* place) {
     index = builder.CreateAdd(index, counter);
   }
 
-  // Volatile, because one work-item cannot tell what the other lanes do to the cell.
-  const auto load = [&](Value* pointer) { return tagged(builder.CreateLoad(builder.getInt64Ty(), pointer, true)); };
   Value* cell = builder.CreateGEP(builder.getInt64Ty(), cells, index);
-  Value* old = load(applyGuard(builder, cell, touch.allowed == builder.getTrue() ? nullptr : touch.allowed));
+  Value* old = loadRecord(builder, cell, touch.allowed);
   InlineTest test(builder, kernel, touch, old);
   Value* replaces = builder.CreateLogicalAnd(touch.allowed, test.replaces());
   Value* unsettled = builder.CreateLogicalAnd(touch.allowed, builder.CreateNot(test.addsNothing()));
@@ -170,7 +178,7 @@ void buildTest(const Kernel& kernel, const Touch& touch, Instruction* place) {
   Value* lost = nullptr;
   if (test.isLocal()) {
     tagged(builder.CreateStore(touch.record, cell, true));
-    lost = builder.CreateICmpNE(load(cell), touch.record);
+    lost = builder.CreateICmpNE(loadRecord(builder, cell, builder.getTrue()), touch.record);
   } else {
     // Or two threads that come at the same instant would miss each other.
     Instruction* exchange = tagged(builder.CreateAtomicCmpXchg(cell, old, touch.record, MaybeAlign(),
@@ -206,10 +214,25 @@ bool ignoresFirstId(Value* value) {
   return true;
 }
 
-/// Where all lanes read one place, two of them go first and settle its cell. Else each would race to claim it.
+/// Gives the place for the rest of a plain read's test, which a cell that many have read in this launch skips.
+Instruction* skipIfReadByMany(const Kernel& kernel, const Touch& touch, Instruction* place) {
+  IRBuilder<> builder(&place->getFunction()->getEntryBlock().front());
+  Value* cells = loadCells(builder, kernel.code.concurrency.accesses[touch.access].object);
+  builder.SetInsertPoint(place);
+  Value* old = loadRecord(builder, builder.CreateGEP(builder.getInt64Ty(), cells, touch.cell), touch.allowed);
+  Value* isStale = builder.CreateICmpULT(old, loadStampField(builder, offsetof(StampLayout, firstUnit)));
+  Value* isOther = builder.CreateICmpNE(builder.CreateAnd(old, record::readByMany | record::kindMask),
+                                        builder.getInt64(record::readByMany));
+  return SplitBlockAndInsertIfThen(builder.CreateLogicalAnd(touch.allowed, builder.CreateOr(isStale, isOther)),
+                                   place->getIterator(), false);
+}
+
 void buildInlineTest(const Kernel& kernel, const Touch& touch, Instruction* place) {
+  if (!touch.writes && !touch.atomic && touch.cellCount == 1 && !isOfLocalMemory(kernel, touch))
+    place = skipIfReadByMany(kernel, touch, place);
   if (touch.writes || !ignoresFirstId(touch.cell))
     return buildTest(kernel, touch, place);
+  // Where all lanes read one place, two of them go first and settle its cell. Else each would race to claim it.
   for (const CmpInst::Predicate turn : {CmpInst::ICMP_ULT, CmpInst::ICMP_UGE}) {
     IRBuilder<> builder(place);
     Value* lane = callPrimitive(builder, Primitive::Lane, builder.getInt64Ty());
