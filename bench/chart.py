@@ -3,9 +3,9 @@
 import math
 from html import escape
 
-TICKS = [1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8]
+TICKS = [2.0 ** power for power in range(-6, 5)]
 COLOURS = ["#2b6cb0", "#dd8b20"]
-LEFT, TOP, OCTAVE, BAR, ROW = 150, 50, 70, 8, 24
+LEFT, TOP, OCTAVE, BAR, ROW = 150, 50, 60, 8, 24
 
 
 def position(ratio: float) -> float:
