@@ -126,10 +126,11 @@ void leave(void* block, std::size_t sizeBytes, const void* caller) {
   std::uintptr_t start = addressOf(block);
   *map.markOf(start) = 0;
   *map.markOf(start + sizeBytes - 1) = 0;
-  if (map.isOwn(addressOf(caller)))
-    return;
   HeapMap::History& history = map.historyOf(start);
-  history = {start, sizeBytes, history.start == start ? history.allocatedBy : 0, start, addressOf(caller)};
+  if (!map.isOwn(addressOf(caller)))
+    history = {start, sizeBytes, history.start == start ? history.allocatedBy : 0, start, addressOf(caller)};
+  else if (history.start == start && history.freedStart != start)
+    history = {}; // Another library allocated it for Clarify, and the record would go on calling it live.
 }
 
 void freeFor(void* block, const void* caller) {
