@@ -18,6 +18,7 @@
 
 #define FMA __builtin_elementwise_fma
 #define ABS __builtin_elementwise_abs
+#define SQRT __builtin_elementwise_sqrt
 #define FLOOR __builtin_elementwise_floor
 #define MIN __builtin_elementwise_min
 #define MAX __builtin_elementwise_max

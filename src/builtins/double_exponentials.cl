@@ -1,4 +1,4 @@
-/* The double exp, log, powers and ldexp, as straight-line code without tables. The polynomials are Taylor's. */
+/* The double exponentials, logarithms and powers, as straight-line code without tables. Fractions are Taylor's. */
 #include "math.h"
 
 #define LN2_LOW 0x1.abc9e3b39803fp-56
@@ -8,18 +8,59 @@ PURE double __clarify_math_pow_d_u10(double x, double y);
 
 static double powerOfTwo(long n) { return as_double((n + 1023) << 52); }
 
-/* e^r * 2^n for |r| <= ln(2) / 2, where `rounded` is n + DOUBLE_ROUNDER. */
+/* (e^r - 1 - r) / r^2 for |r| <= ln(2) / 2 */
+static double expTail(double r) {
+  return POLYNOMIAL(r, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040, 1. / 40320, 1. / 362880, 1. / 3628800,
+                    1. / 39916800, 1. / 479001600, 1. / 6227020800);
+}
+
+/* `rounded` is n + DOUBLE_ROUNDER. */
+static long integerIn(double rounded) { return as_long(rounded) - as_long(DOUBLE_ROUNDER); }
+
+/* e^r * 2^n */
 static double scaledExp(double r, double rounded) {
-  const double nearOne = POLYNOMIAL(r, 1, 1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040, 1. / 40320,
-                                    1. / 362880, 1. / 3628800, 1. / 39916800, 1. / 479001600, 1. / 6227020800);
-  const long n = as_long(rounded) - as_long(DOUBLE_ROUNDER);
-  return nearOne * powerOfTwo(n >> 1) * powerOfTwo(n - (n >> 1));
+  const long n = integerIn(rounded);
+  return POLYNOMIAL(r, 1, 1, expTail(r)) * powerOfTwo(n >> 1) * powerOfTwo(n - (n >> 1));
+}
+
+/* x as n ln(2) + r. */
+typedef struct {
+  double rounded;
+  double r;
+} Reduced;
+
+static Reduced reduce(double x) {
+  const double rounded = FMA(x, M_LOG2E, DOUBLE_ROUNDER), n = rounded - DOUBLE_ROUNDER;
+  return (Reduced){rounded, FMA(n, -LN2_LOW, FMA(n, -M_LN2, x))};
 }
 
 double OVERLOAD exp(double x) {
-  x = limit(x, -746.0, 710.0);
-  const double rounded = FMA(x, M_LOG2E, DOUBLE_ROUNDER), n = rounded - DOUBLE_ROUNDER;
-  return scaledExp(FMA(n, -LN2_LOW, FMA(n, -M_LN2, x)), rounded);
+  const Reduced reduced = reduce(limit(x, -746.0, 710.0));
+  return scaledExp(reduced.r, reduced.rounded);
+}
+
+/* Half of 2^n is finite for every n that gives a finite result. */
+double OVERLOAD expm1(double x) {
+  const Reduced reduced = reduce(limit(x, -40.0, 710.0));
+  const double r = reduced.r, nearZero = FMA(r * r, expTail(r), r),
+               halfPower = powerOfTwo(integerIn(reduced.rounded) - 1);
+  return reduced.rounded == DOUBLE_ROUNDER ? __builtin_copysign(nearZero, x)
+                                           : 2 * FMA(nearZero, halfPower, halfPower - 0.5);
+}
+
+/* e^|x| / 2, which is finite a little further than e^|x|. */
+static double halfExp(double x) {
+  const Reduced reduced = reduce(limit(ABS(x), 0.0, 711.0));
+  return scaledExp(reduced.r, reduced.rounded - 1);
+}
+
+double OVERLOAD cosh(double x) { return halfExp(x) + 0.25 / halfExp(x); }
+
+double OVERLOAD sinh(double x) {
+  const double square = x * x, large = halfExp(x) - 0.25 / halfExp(x);
+  const double tail = POLYNOMIAL(square, 1. / 6, 1. / 120, 1. / 5040, 1. / 362880, 1. / 39916800, 1. / 6227020800,
+                                 1. / 1307674368000, 1. / 355687428096000);
+  return __builtin_copysign(square < 1 ? FMA(x * square, tail, x) : large, x);
 }
 
 /* A positive normal x is (1 + f) * 2^n, where 1 + f is between the roots of 1/2 and 2. */
@@ -33,16 +74,53 @@ static double atanhTail(double square) {
   return POLYNOMIAL(square, 2. / 5, 2. / 7, 2. / 9, 2. / 11, 2. / 13, 2. / 15, 2. / 17, 2. / 19, 2. / 21, 2. / 23);
 }
 
-/* With s = f / (2 + f), log(1 + f) is 2 atanh(s), and 2s is f - sf. */
-double OVERLOAD log(double x) {
+/* Where the logarithm is not finite, the exponent is that logarithm. */
+typedef struct {
+  double fraction;
+  double exponent;
+} Factors;
+
+static Factors factor(double x) {
   double offset = 0;
   if (RARELY(!isPositiveNormal(x))) {
     offset = x == 0 ? -INFINITY : x < 0 ? NAN : x < DBL_MIN ? -52 : x;
     x *= 0x1p52;
   }
-  const double f = fractionOf(x), s = f / (2 + f), square = s * s;
-  const double tail = FMA(square, atanhTail(square), 2. / 3);
-  return FMA(asReal(exponentOf(x)) + offset, M_LN2, FMA(s, FMA(square, tail, -f), f));
+  return (Factors){fractionOf(x), asReal(exponentOf(x)) + offset};
+}
+
+/* log(1 + f) + addend - f. With s = f / (2 + f), log(1 + f) is 2 atanh(s), and 2s is f - sf. */
+static double logTail(double f, double addend) {
+  const double s = f / (2 + f), square = s * s;
+  return FMA(s, FMA(square, FMA(square, atanhTail(square), 2. / 3), -f), addend);
+}
+
+double OVERLOAD log(double x) {
+  const Factors factors = factor(x);
+  return FMA(factors.exponent, M_LN2, logTail(factors.fraction, factors.fraction));
+}
+
+/* The rounding error of 1 + x goes in through the logarithm's slope. */
+double OVERLOAD log1p(double x) {
+  const double sum = 1 + x, correction = (x - (sum - 1)) / sum;
+  const Factors factors = factor(sum);
+  const double f = factors.fraction, small = FMA(factors.exponent, LN2_LOW, correction == correction ? correction : 0);
+  return __builtin_copysign(FMA(factors.exponent, M_LN2, f + logTail(f, small)), x);
+}
+
+/* |x| is m * 8^n. One step of Newton's method mends an estimate of 1 / cbrt(m), and another the root made from it. */
+double OVERLOAD cbrt(double x) {
+  const Factors factors = factor(ABS(x));
+  const double rounded = FMA(factors.exponent, 1. / 3, DOUBLE_ROUNDER);
+  const double left = FMA(rounded - DOUBLE_ROUNDER, -3.0, factors.exponent), f = factors.fraction;
+  const double m = (1 + f) * POLYNOMIAL(left, 1, 0.75, 0.25);
+  const double estimate = POLYNOMIAL(f, 0x1.0000408a5275cp+0, -0x1.55425dcb19e69p-2, 0x1.c5d8e5af66091p-3,
+                                     -0x1.6813881d55745p-3, 0x1.4888ca4325916p-3, -0x1.baa1a97752ad5p-4) *
+                          POLYNOMIAL(left, 1, -0x1.dd68e9bbaedb2p-3, 0x1.b744985853540p-6);
+  const double inverse = FMA(FMA(-m * estimate, estimate * estimate, 1.0), estimate * (1. / 3), estimate);
+  const double root = m * inverse * inverse,
+               mended = FMA(FMA(-root * root, root, m), inverse * inverse * (1. / 3), root);
+  return ABS(factors.exponent) < INFINITY ? __builtin_copysign(mended * powerOfTwo(integerIn(rounded)), x) : x;
 }
 
 /* As the float `power`, but exponents are eight times as large, so the series' second term too is carried exactly. */
@@ -70,7 +148,7 @@ double OVERLOAD pow(double x, double y) {
     const bool onlySignIsNew = isPositiveNormal(-x) && ABS(y) < INFINITY && special == special;
     result = onlySignIsNew ? __builtin_copysign(result, special) : special;
   }
-  return y == 2 ? x * x : result;
+  return orSmallPower(result, x, y);
 }
 
 double OVERLOAD pown(double x, int n) { return pow(x, (double)n); }

@@ -86,18 +86,6 @@ float OVERLOAD tanh(float x) {
   return __builtin_copysignf(magnitude < 0.55f ? small : large, x);
 }
 
-/* From 1 on, the polynomial is log2(erfc(x)). */
-float OVERLOAD erf(float x) {
-  const float square = x * x, beyondOne = limit(ABS(x), 1.0f, 4.0f) - 1;
-  const float small = FMA(x,
-                          POLYNOMIAL(square, 0x1.06eba8p-3f, -0x1.81273ep-2f, 0x1.ce2ce6p-4f, -0x1.b7f71ap-6f,
-                                     0x1.53f224p-8f, -0x1.a3515ep-11f, 0x1.4771fcp-14f),
-                          x);
-  const float large = 1 - exp2(POLYNOMIAL(beyondOne, -0x1.558eaep+1f, -0x1.e75308p+1f, -0x1.376608p+0f, -0x1.e9247ap-5f,
-                                          0x1.ca1c44p-7f, -0x1.3cd74ap-9f, 0x1.baf092p-13f));
-  return __builtin_copysignf(square < 1 ? small : large, x);
-}
-
 /* A number as (1 + fraction) * 2^exponent, where 1 + fraction is between the roots of 1/2 and 2. */
 typedef struct {
   float fraction;
@@ -196,8 +184,7 @@ float OVERLOAD pow(float x, float y) {
     else if (!isInteger && x < 0 && isFinite(x))
       result = NAN;
   }
-  // The exponent is most often this constant, and then nothing else remains.
-  return y == 2 ? x * x : result;
+  return orSmallPower(result, x, y);
 }
 
 float OVERLOAD powr(float x, float y) {

@@ -15,13 +15,17 @@
     sum;                                                                                                               \
   })
 
-/* Unlike clamp, `limit` keeps a NaN, and each of its lines is one instruction. `isOdd` takes an integer. */
+/* Unlike clamp, `limit` keeps a NaN, and each of its lines is one instruction. `isOdd` takes an integer. The
+ * exponent of a power is most often one of the constants of `orSmallPower`, and then nothing else remains. */
 #define FOR_PRECISION(Type)                                                                                            \
   static inline Type OVERLOAD limit(Type x, Type low, Type high) {                                                     \
     x = low > x ? low : x;                                                                                             \
     return high < x ? high : x;                                                                                        \
   }                                                                                                                    \
-  static inline bool OVERLOAD isOdd(Type whole) { return FLOOR(whole / 2) != whole / 2; }
+  static inline bool OVERLOAD isOdd(Type whole) { return FLOOR(whole / 2) != whole / 2; }                              \
+  static inline Type OVERLOAD orSmallPower(Type general, Type x, Type y) {                                             \
+    return y == 2 ? x * x : y == 3 ? x * x * x : general;                                                              \
+  }
 
 FOR_PRECISION(float)
 FOR_PRECISION(double)

@@ -5,10 +5,9 @@
   PURE Type __clarify_math_##name##_##suffix(Type x);                                                                  \
   Type OVERLOAD name(Type x) { return __clarify_math_##name##_##suffix(x); }
 
+FROM_SLEEF(double, acos, d_u35)
 FROM_SLEEF(double, asin, d_u35)
 FROM_SLEEF(double, atan, d_u35)
-FROM_SLEEF(double, erf, d_u10)
-FROM_SLEEF(double, expm1, d_u10)
 FROM_SLEEF(double, exp2, d_u10)
 FROM_SLEEF(double, exp10, d_u10)
 FROM_SLEEF(double, sin, d_u35)
@@ -21,8 +20,6 @@ FROM_SLEEF(float, lgamma, f_u10)
 PURE double __clarify_math_log2_d_u10(double x);
 PURE double __clarify_math_log10_d_u10(double x);
 PURE double __clarify_math_tan_d_u35(double x);
-PURE double __clarify_math_erfc_d_u15(double x);
-PURE float __clarify_math_erfc_f_u15(float x);
 
 double OVERLOAD log2(double x) {
   return __clarify_math_log2_d_u10(x < DBL_MIN ? x * 0x1p64 : x) - (x < DBL_MIN ? 64 : 0);
@@ -33,7 +30,6 @@ double OVERLOAD log10(double x) {
 }
 
 double OVERLOAD tan(double x) { return ABS(x) < 0x1p-64 ? x : __clarify_math_tan_d_u35(x); }
-float OVERLOAD erfc(float x) { return RARELY(x > 8) ? __clarify_math_erfc_d_u15(x) : __clarify_math_erfc_f_u15(x); }
 
 PURE double __clarify_math_atan2_d_u35(double y, double x);
 

@@ -65,6 +65,7 @@ const Function functions[] = {
     unary("log2(x)", 3, log2l),
     unary("log10(x)", 3, log10l),
     unary("log1p(x)", 2, log1pl),
+    unary("pow(x, 3)", 2, [](Wide x) { return x * x * x; }),
     unary("pown(x, -7)", 16, [](Wide x) { return powl(x, -7); }),
     unary("rootn(x, -1)", 16, [](Wide x) { return 1 / x; }),
     unary("rsqrt(x)", 2, [](Wide x) { return 1 / sqrtl(x); }),
