@@ -14,7 +14,7 @@
 /// What generated code and the runtime pass each other.
 namespace clarify::compiler {
 
-/// Read-only and shared by all workers. The arguments follow it, at argumentOffsets.
+/// Read-only, and shared by the workers that keep no tally. The arguments follow it, at argumentOffsets.
 struct alignas(limits::baseAlignmentBytes) LaunchFrame {
   Size3 globalSize;
   Size3 globalOffset;
@@ -32,6 +32,7 @@ struct PointerSlot {
   std::uint64_t shadow; ///< An address for a buffer; for local memory, the distance from the argument.
   void* shadowFlag;     ///< 32 bits that are zero only while the buffer's whole shadow is.
   std::byte* marks;     ///< See checks/restrict.hpp.
+  void* tally;          ///< See tally.hpp.
 };
 
 /// Where each argument lies, from the start of the LaunchFrame; then where they end. An image is a PointerSlot to its

@@ -5,6 +5,7 @@
 #include "compiler/module.hpp"
 #include "compiler/range_program.hpp"
 #include "compiler/specialization.hpp"
+#include "compiler/tally.hpp"
 #include "support/rounding.hpp"
 #include "support/volume.hpp"
 
@@ -135,6 +136,7 @@ struct KernelCode {
   RangeProgram ranges;
   std::vector<ValueOrigin> origins;
   std::vector<std::uint32_t> unfollowedBuffers; ///< Parameters whose shadows the code does not keep up to date.
+  std::vector<Tally> tallies;
   std::vector<Site> sites;
   std::vector<MemoryObject> objects{MemoryObject{}};
   ConcurrencyPlan concurrency;

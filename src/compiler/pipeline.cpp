@@ -29,6 +29,7 @@
 #include "compiler/prepare/expand_copies.hpp"
 #include "compiler/prepare/guard_division.hpp"
 #include "compiler/prepare/inline_calls.hpp"
+#include "compiler/prepare/offer_tallies.hpp"
 #include "compiler/prepare/place_variables.hpp"
 #include "compiler/prepare/root_addresses.hpp"
 #include "compiler/prepare/sink_loads.hpp"
@@ -254,6 +255,8 @@ private:
     rootAddresses(kernel_);
     apply(plain_ ? "adce" : "instsimplify,dce");
     placeSharedVariables(kernel_);
+    if (!plain_ && !kernel_.launch.inspection.debugs())
+      offerTallies(kernel_);
     placePrivateVariables(kernel_);
 
     if (gang.lanes > 1) {

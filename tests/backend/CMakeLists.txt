@@ -1,4 +1,4 @@
-clarify_add_gtest(backend_tests SOURCES vectorizer_test.cpp barrier_test.cpp build_log_test.cpp)
+clarify_add_gtest(backend_tests SOURCES vectorizer_test.cpp barrier_test.cpp build_log_test.cpp tally_test.cpp)
 clarify_add_pytest(backend_findings)
 
 # The kernels' results must not depend on the gang, the checks or the CPU.

@@ -76,6 +76,11 @@ template <class Archive> void serialize(Archive& archive, Tiling& tiling) {
   archive(kind, gang, items);
 }
 
+template <class Archive> void serialize(Archive& archive, Tally& tally) {
+  auto& [parameter, kind, elementBytes] = tally;
+  archive(parameter, kind, elementBytes);
+}
+
 template <class Archive> void serialize(Archive& archive, SharedObject& shared) {
   auto& [object, pool, granule] = shared;
   archive(object, pool, granule);
@@ -125,9 +130,9 @@ template <class Archive> void serialize(Archive& archive, ConcurrencyPlan& plan)
 
 template <class Archive> void serialize(Archive& archive, KernelCode& code) {
   auto& [error, object, tiling, rivalGang, dependsOnLocalSize, isDraft, compileSeconds, localBytes, privateBytes,
-         ranges, origins, unfollowedBuffers, sites, objects, concurrency, inspection] = code;
+         ranges, origins, unfollowedBuffers, tallies, sites, objects, concurrency, inspection] = code;
   archive(error, object, tiling, rivalGang, dependsOnLocalSize, isDraft, compileSeconds, localBytes, privateBytes,
-          ranges, origins, unfollowedBuffers, sites, objects, concurrency);
+          ranges, origins, unfollowedBuffers, tallies, sites, objects, concurrency);
 }
 
 } // namespace clarify::compiler

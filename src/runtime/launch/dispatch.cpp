@@ -2,6 +2,7 @@
 
 #include "compiler/shadow_byte.hpp"
 #include "runtime/concurrency/monitor.hpp"
+#include "runtime/launch/own_tallies.hpp"
 #include "runtime/launch/worker.hpp"
 #include "runtime/per_thread.hpp"
 #include "runtime/worker_pool.hpp"
@@ -21,6 +22,8 @@ using compiler::Tiling;
 constexpr float leastSharedNanoseconds = 8000;
 /// Claiming work costs a contended cache line.
 constexpr float leastClaimedNanoseconds = 2000;
+/// What a work-item is taken to need in a variant's first launch.
+constexpr float unknownItemNanoseconds = 2;
 
 /// Where a lane is within its tile.
 Size3 placeInTile(const Tiling& tiling, std::uint64_t gang, unsigned lane) {
@@ -141,18 +144,23 @@ Faults Dispatch::run() const {
   // The last launch's speed is only a hint, so it never makes runs longer than a small part of the whole.
   const auto cheapRun = static_cast<std::uint64_t>(perTile > 0 ? leastClaimedNanoseconds / perTile : 0);
   TileQueue queue(tiles, std::min(cheapRun, tiles / (8 * threads)) + 1, threads);
+  const float expectedNanoseconds = perTile < 0
+                                        ? unknownItemNanoseconds * static_cast<float>(volume(launch.range.global))
+                                        : perTile * static_cast<float>(tiles);
 
   Faults faults;
   std::mutex mutex;
   bool outOfMemory = false;
   const auto job = [&]() noexcept {
     try {
-      Worker& worker = Worker::prepare(*this, std::as_bytes(frame), localBytes);
+      const OwnTallies tallies(*this, frame, expectedNanoseconds / static_cast<float>(threads));
+      Worker& worker = Worker::prepare(*this, std::as_bytes(tallies.frame()), localBytes);
       const auto runTiles = [&] {
         for (std::uint64_t first = 0, end = 0; queue.claim(first, end);)
           worker.run(first, end);
       };
       monitor ? monitor->watch(worker.concurrency, std::cref(runTiles)) : runTiles();
+      tallies.addToBuffers();
       worker.flushOutput();
       if (worker.sawFaults()) {
         const std::scoped_lock lock(mutex);

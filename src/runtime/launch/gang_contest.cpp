@@ -18,6 +18,11 @@ bool GangContest::isRivalsTurn() const {
   return stage_ == Stage::FirstTry || stage_ == Stage::SecondTry || stage_ == Stage::Won;
 }
 
+void GangContest::forfeit() {
+  const std::scoped_lock lock(mutex_);
+  stage_ = Stage::Lost;
+}
+
 void GangContest::record(bool byRival, float seconds, float workItems, float compileSeconds) {
   const std::scoped_lock lock(mutex_);
   const float secondsPerItem = seconds / workItems;

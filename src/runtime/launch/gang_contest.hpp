@@ -13,6 +13,8 @@ public:
   bool isRivalsTurn() const;
   /// `compileSeconds` is the variant's.
   void record(bool byRival, float seconds, float workItems, float compileSeconds);
+  /// The rival cannot run.
+  void forfeit();
 
 private:
   enum class Stage : std::uint8_t { Waiting, FirstTry, SecondTry, Reply, Lost, Won };

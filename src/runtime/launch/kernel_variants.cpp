@@ -54,7 +54,11 @@ std::shared_ptr<const KernelVariant> KernelVariants::findRival(const Launch& lau
   if (!variant.rival) {
     Specialization forced = facts;
     forced.forcedGang = variant.code.rivalGang;
-    variant.rival = create(launch, forced, Source::CacheOrDraft);
+    try {
+      variant.rival = create(launch, forced, Source::CacheOrDraft);
+    } catch (const std::runtime_error&) {
+      variant.contest.forfeit();
+    }
   }
   return variant.rival;
 }

@@ -36,7 +36,8 @@ public:
   /// Throws std::runtime_error if the kernel cannot be compiled. Changes `facts`.
   std::shared_ptr<const KernelVariant> find(const Launch& launch, compiler::Specialization& facts);
 
-  /// The code with KernelCode::rivalGang for a variant that `find` has given for `launch` and `facts`.
+  /// The code with KernelCode::rivalGang for a variant that `find` has given for `launch` and `facts`. Null if it
+  /// cannot be compiled.
   std::shared_ptr<const KernelVariant> findRival(const Launch& launch, const KernelVariant& variant,
                                                  const compiler::Specialization& facts);
 

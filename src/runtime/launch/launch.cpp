@@ -94,7 +94,8 @@ void Executable::State::economize(const Launch& launch, compiler::Specialization
     return;
   choice.contested = choice.variant;
   if (choice.contested->contest.isRivalsTurn())
-    choice.variant = variants.findRival(launch, *choice.contested, facts);
+    if (auto rival = variants.findRival(launch, *choice.contested, facts))
+      choice.variant = std::move(rival);
 }
 
 void Executable::State::run(const Launch& launch, bool isChecked) {
