@@ -2,6 +2,8 @@
 
 #include "compiler/device_limits.hpp"
 #include "runtime/machine.hpp"
+#include "runtime/spare_mappings.hpp"
+#include "support/rounding.hpp"
 
 #include <sys/mman.h>
 
@@ -34,7 +36,8 @@ std::uint64_t deviceMemoryBytes() {
 
 std::uint64_t maxAllocationBytes() { return deviceMemoryBytes() / 2; }
 
-Allocation::Allocation(std::size_t sizeBytes, std::size_t alignmentBytes) : sizeBytes_(sizeBytes) {
+Allocation::Allocation(std::size_t sizeBytes, std::size_t alignmentBytes, Contents contents)
+    : sizeBytes_(sizeBytes), contents_(contents) {
   alignmentBytes = std::max<std::size_t>(alignmentBytes, limits::baseAlignmentBytes);
   std::uint64_t inUse = bytesInUse.fetch_add(sizeBytes);
   if (inUse + sizeBytes <= deviceMemoryBytes()) {
@@ -50,10 +53,12 @@ Allocation::Allocation(std::size_t sizeBytes, std::size_t alignmentBytes) : size
 }
 
 Allocation::~Allocation() {
-  if (mappedBytes_ != 0)
-    munmap(block_, mappedBytes_);
-  else
+  if (mappedBytes_ == 0)
     std::free(block_);
+  else if (contents_ == Contents::Any)
+    spare_mappings::keep(block_, mappedBytes_);
+  else
+    munmap(block_, mappedBytes_);
   bytesInUse -= sizeBytes_;
 }
 
@@ -66,8 +71,10 @@ void Allocation::allocateOnHeap(std::size_t alignmentBytes) {
 void Allocation::allocateOnHugePages(std::size_t alignmentBytes) {
   std::size_t offsetBytes = largeAllocations++ % staggerSteps * staggerBytes / alignmentBytes * alignmentBytes;
   std::size_t usedBytes = offsetBytes + sizeBytes_ + slackBytes;
-  mappedBytes_ = hugePageBytes + usedBytes;
-  block_ = mmap(nullptr, mappedBytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mappedBytes_ = hugePageBytes + roundUp(staggerSteps * staggerBytes + sizeBytes_ + slackBytes, hugePageBytes);
+  block_ = contents_ == Contents::Any ? spare_mappings::take(mappedBytes_) : nullptr;
+  if (!block_)
+    block_ = mmap(nullptr, mappedBytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (block_ == MAP_FAILED)
     return;
   std::byte* start = alignUp(block_, hugePageBytes);

@@ -17,14 +17,16 @@ struct OutOfDeviceMemory : std::bad_alloc {
   std::uint64_t inUseBytes;
 };
 
-/// Zeroed device memory, aligned for every built-in type. A vector load may read `slackBytes` past its end.
+/// Device memory, aligned for every built-in type. A vector load may read `slackBytes` past its end.
 class Allocation {
 public:
   static constexpr std::size_t slackBytes = 128;
   static constexpr std::size_t maxAlignmentBytes = 4096;
 
+  enum class Contents : std::uint8_t { Zero, Any };
+
   /// Throws OutOfDeviceMemory.
-  explicit Allocation(std::size_t sizeBytes, std::size_t alignmentBytes = 1);
+  explicit Allocation(std::size_t sizeBytes, std::size_t alignmentBytes = 1, Contents contents = Contents::Zero);
   Allocation(const Allocation&) = delete;
   ~Allocation();
 
@@ -37,6 +39,7 @@ private:
 
   std::byte* data_ = nullptr;
   std::size_t sizeBytes_;
+  Contents contents_;
   void* block_ = nullptr;
   std::size_t mappedBytes_ = 0; ///< Zero if the block is on the heap.
 };

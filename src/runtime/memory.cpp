@@ -15,7 +15,9 @@ Memory::Memory(ObjectKind kind, Context& context, MemorySource source, std::size
     if (lentSvm_ && lentSvm_->shadow)
       lentSvm_->shadow->abandon();
   } else {
-    allocation_ = std::make_unique<Allocation>(sizeBytes);
+    // What a faulty program does under the checks must not depend on what the memory held before.
+    allocation_ = std::make_unique<Allocation>(
+        sizeBytes, 1, report::enabledChecks().empty() ? Allocation::Contents::Any : Allocation::Contents::Zero);
     data_ = allocation_->data();
   }
 }
