@@ -59,7 +59,8 @@ bool liesInLiveArray(Call& call, const Region& bytes) {
     return reportDead(call, "has been freed", {gone->bytes, gone->created, gone->freed}), false;
   } else if (isStatic(bytes.start())) {
     array = staticVariableAt(bytes.start(), searches.spend(call.site()));
-  } else if (std::optional<heap::Block> freed = heap::freedBlockAt(bytes.start(), searches.spend(call.site()))) {
+  } else if (std::optional<heap::Block> freed = heap::freedBlockAt(bytes.start(), searches.spend(call.site()));
+             freed && !mapping::hasHeld(bytes.start())) {
     return reportDead(call, "has been freed", *freed), false;
   } else if (std::optional<heap::Block> overrun = heap::overrunBlock(bytes)) {
     array = {"a heap array", overrun->bytes};
@@ -84,11 +85,11 @@ bool isSafeToUse(Call& call, const Region& bytes, bool willBeWritten) {
   return !willBeWritten && exists(bytes);
 }
 
-ScalarVariable vetValue(Call& call, const void* value, std::size_t sizeBytes, std::size_t declaredBytes) {
+bool vetAddress(Call& call, const void* value, std::size_t sizeBytes) {
   constexpr std::uint64_t lowestAddress = 1 << 16;
-  const Region bytes = Region(0, std::min(sizeBytes, declaredBytes)).from(value);
+  const Region bytes = Region(0, sizeBytes).from(value);
   if (!isOn(Check::HostMemory) || (bytes.start() >= lowestAddress && !values.spend(call.site())))
-    return {};
+    return false;
   if (addressOf(value) >= Region::everything().end() || !exists(bytes)) {
     complain(
         {.check = Check::HostMemory,
@@ -97,9 +98,14 @@ ScalarVariable vetValue(Call& call, const void* value, std::size_t sizeBytes, st
          .locations = {at("call", call.site())}});
     throw Refusal{CL_INVALID_ARG_VALUE};
   }
+  return true;
+}
+
+ScalarVariable vetValue(Call& call, const void* value, std::size_t sizeBytes, std::size_t declaredBytes) {
   // The driver refuses a wrong size.
-  if (sizeBytes != declaredBytes)
+  if (!vetAddress(call, value, std::min(sizeBytes, declaredBytes)) || sizeBytes != declaredBytes)
     return {};
+  const Region bytes = Region(0, sizeBytes).from(value);
   std::optional<Variable> local = isOnThisStack(bytes.start()) ? stackVariableAt(bytes.start()) : std::nullopt;
   if (!local || local->type == Variable::Type::Unknown)
     return {};

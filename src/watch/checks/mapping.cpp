@@ -39,6 +39,7 @@ struct Mapping {
 [[clang::no_destroy]] MappingsByAddress mappedRanges;
 /// Read-only mappings whose contents have yet to arrive.
 [[clang::no_destroy]] std::set<Mapping*> arriving;
+[[clang::no_destroy]] std::set<const Storage*> everMapped;
 [[clang::no_destroy]] Budget inspections;
 [[clang::no_destroy]] Budget footprints;
 
@@ -56,6 +57,10 @@ Mapping::~Mapping() {
 } // namespace
 
 struct Mappings {
+  explicit Mappings(const Storage& storage) : listed(everMapped.insert(&storage).first) {}
+  ~Mappings() { everMapped.erase(listed); }
+
+  std::set<const Storage*>::iterator listed;
   std::list<Mapping> current;
   Tripwire whileUnmapped;
 };
@@ -65,7 +70,7 @@ namespace {
 
 Mappings& mappingsOf(Storage& storage) {
   if (!storage.mappings)
-    storage.mappings = std::make_shared<Mappings>();
+    storage.mappings = std::make_shared<Mappings>(storage);
   return *storage.mappings;
 }
 
@@ -259,6 +264,13 @@ bool isMappedAlready(const Command& map) {
 }
 
 bool holds(std::uint64_t address) { return mappingAt(address) != nullptr; }
+
+bool hasHeld(std::uint64_t address) {
+  return std::ranges::any_of(everMapped, [&](const Storage* storage) {
+    return storage->contents != nullptr && !storage->loan &&
+           address - addressOf(storage->contents) < storage->sizeBytes;
+  });
+}
 
 std::optional<Variable> bufferMappingAt(std::uint64_t address, CallSite& mapped) {
   const Mapping* mapping = mappingAt(address);

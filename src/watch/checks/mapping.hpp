@@ -19,7 +19,9 @@ bool isMapped(const Storage& storage);
 bool isMappedAlready(const Command& map);
 /// Whether a host address lies in a current mapping.
 bool holds(std::uint64_t address);
-/// That mapping with those that adjoin it, if its end is the end of what the host may use.
+/// Whether it lies in the driver's memory of a live object that has been mapped. Slow.
+bool hasHeld(std::uint64_t address);
+/// The mapping around it with those that adjoin it, if its end is the end of what the host may use.
 std::optional<Variable> bufferMappingAt(std::uint64_t address, report::CallSite& mapped);
 
 void onSvmAllocated(Storage& block);

@@ -76,7 +76,7 @@ std::optional<Kind> handleKindOf(const compiler::Parameter* parameter, const voi
     bool isArgument = handle != nullptr && (handle->kind == Kind::Memory || handle->kind == Kind::Sampler);
     return isArgument ? std::optional(handle->kind) : std::nullopt;
   }
-  if (parameter->kind == ParameterKind::Value || parameter->space == compiler::AddressSpace::Local)
+  if (parameter->kind == ParameterKind::Value)
     return std::nullopt;
   return parameter->kind == ParameterKind::Sampler ? Kind::Sampler : Kind::Memory;
 }
@@ -101,13 +101,17 @@ cl_int setKernelArg(cl_kernel handle, cl_uint index, std::size_t size, const voi
     std::shared_ptr<Kernel> kernel = call.resolve(handle);
     KernelArgument given{.kind = KernelArgument::Kind::Value};
     std::shared_ptr<Object> object;
-    if (kernel && index < kernel->arguments.size() && value != nullptr) {
-      const compiler::Parameter* parameter = kernel->parameter(index);
+    const bool exists = kernel && index < kernel->arguments.size();
+    const compiler::Parameter* parameter = exists ? kernel->parameter(index) : nullptr;
+    // The driver refuses a value for local memory without reading it.
+    if (exists && value != nullptr && (parameter == nullptr || parameter->space != compiler::AddressSpace::Local)) {
       if (parameter != nullptr && parameter->kind == ParameterKind::Value) {
         given.variable = host_memory::vetValue(call, value, size, parameter->sizeBytes);
         // The driver refuses a wrong size without reading.
         if (parameter->sizeBytes == size)
           transfer_in_flight::onReadByCall(call, Region(0, size).from(value));
+      } else {
+        host_memory::vetAddress(call, value, std::min(size, sizeof given.bits));
       }
       std::memcpy(&given.bits, value, std::min(size, sizeof given.bits));
       const void* address = bytesAt(given.bits);

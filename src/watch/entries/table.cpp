@@ -1,4 +1,10 @@
+#include "watch/checks/host_pointer.hpp"
+#include "watch/checks/transfer_in_flight.hpp"
 #include "watch/entries/entries.hpp"
+
+#include <pthread.h>
+
+#include <utility>
 
 namespace clarify::watch {
 namespace {
@@ -25,6 +31,19 @@ Table makeTable() {
   return table;
 }
 
+void listenToHeap() {
+  static bool listens = false;
+  if (std::exchange(listens, true) || !heap::isTracked())
+    return;
+  heap::setFreeListener([](const heap::FreedMemory& freed) {
+    bool inFlight = transfer_in_flight::onFree(freed);
+    return host_pointer::onFree(freed, inFlight) || inFlight;
+  });
+  // The memory of a forked child is a copy, which its parent's commands do not use.
+  pthread_atfork(nullptr, nullptr, transfer_in_flight::forgetAll);
+  pthread_atfork(nullptr, nullptr, host_pointer::forgetAll);
+}
+
 } // namespace
 
 const Table& dispatchTable() {
@@ -34,6 +53,7 @@ const Table& dispatchTable() {
 
 cl_platform_id watchPlatform(cl_platform_id inner, const Driver& driver) {
   Lock lock;
+  listenToHeap();
   setDefaultDriver(driver);
   auto platform = std::make_shared<Object>();
   platform->driver = &driver;

@@ -1,15 +1,12 @@
 #include "watch/host/heap.hpp"
 
 #include "report/call_stack.hpp"
-#include "watch/checks/host_pointer.hpp"
-#include "watch/checks/transfer_in_flight.hpp"
 #include "watch/host/address_space.hpp"
 #include "watch/host/heap_map.hpp"
 #include "watch/host/tripwire.hpp"
 #include "watch/lock.hpp"
 
 #include <dlfcn.h>
-#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -27,6 +24,7 @@ constexpr std::uint64_t farBytes = std::uint64_t{16} << 30;
 constexpr std::uint64_t smallBlockBytes = 128 << 10;
 
 HeapMap* const preloadedMap = static_cast<HeapMap*>(dlsym(RTLD_DEFAULT, "clarifyHeapMap"));
+FreeListener listener = nullptr;
 
 HeapMap* map();
 
@@ -37,11 +35,9 @@ bool onFree(std::uintptr_t start, std::size_t sizeBytes, std::uintptr_t caller) 
   Lock lock;
   Region block(start, sizeBytes);
   Tripwire::disarmWithin(block);
-  FreedMemory freed{block, caller, map()->isOwn(caller)};
-  bool inFlight = transfer_in_flight::onFree(freed);
-  bool isLent = host_pointer::onFree(freed, inFlight);
+  bool isKept = listener({block, caller, map()->isOwn(caller)});
   errno = error;
-  return inFlight || isLent;
+  return isKept;
 }
 
 HeapMap* map() {
@@ -50,9 +46,6 @@ HeapMap* map() {
     dl_find_object self{};
     if (map == nullptr || !map->kept || _dl_find_object(reinterpret_cast<void*>(onFree), &self) != 0)
       return nullptr;
-    // The memory of a forked child is a copy, which its parent's commands do not use.
-    pthread_atfork(nullptr, nullptr, transfer_in_flight::forgetAll);
-    pthread_atfork(nullptr, nullptr, host_pointer::forgetAll);
     map->onFree = onFree;
     map->ownCodeStart = addressOf(self.dlfo_map_start);
     map->ownCodeBytes = addressOf(self.dlfo_map_end) - map->ownCodeStart;
@@ -124,12 +117,7 @@ const void* allocator() {
   return passesOn ? preloadedMap->nextMalloc : reinterpret_cast<const void*>(&std::malloc);
 }
 
-bool surelyHolds(const Region& bytes) {
-  if (!isTracked())
-    return false;
-  const HeapMap::History& history = map()->historyOf(bytes.start());
-  return history.start == bytes.start() && history.freedStart != bytes.start() && history.sizeBytes >= bytes.span();
-}
+bool surelyHolds(const Region& bytes) { return isTracked() && map()->holdsAtLeast(bytes.start(), bytes.span()); }
 
 std::optional<Block> overrunBlock(const Region& bytes) {
   std::uint64_t end = isTracked() ? blockEnd(bytes.start(), bytes.span()) : 0;
@@ -168,6 +156,8 @@ std::optional<Block> freedBlockAt(std::uint64_t address, bool maySearch) {
   return Block{
       {history.start, history.sizeBytes}, report::siteOfCall(history.allocatedBy), report::siteOfCall(history.freedBy)};
 }
+
+void setFreeListener(FreeListener newListener) { listener = newListener; }
 
 void watchBlock(std::uint64_t address) {
   if (std::uint64_t start = isTracked() ? blockStart(address, nearBytes) : 0)

@@ -40,7 +40,11 @@ bool isVacant(std::uint64_t address);
 /// `maySearch`, only one that starts there.
 std::optional<Block> freedBlockAt(std::uint64_t address, bool maySearch);
 
-/// Asks that the freeing of the block around `address` be told to the checks. Does nothing if its start is far away.
+/// Called under the lock. If it returns true, the block is kept from the allocator.
+using FreeListener = bool (*)(const FreedMemory& freed);
+/// Before any block is watched.
+void setFreeListener(FreeListener listener);
+/// Asks that the freeing of the block around `address` be told to the listener. Does nothing if its start is far away.
 void watchBlock(std::uint64_t address);
 /// Frees a block that was kept from the allocator when the program freed it.
 void freeKeptBlock(std::uint64_t start);

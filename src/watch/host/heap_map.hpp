@@ -37,6 +37,20 @@ struct HeapMap {
   }
 
   History& historyOf(std::uintptr_t start) { return history[start * 0x9E3779B97F4A7C15 >> (64 - historyBits)]; }
+
+  /// Whether a live block of the program's is quickly seen to start here and to be so large. Threads may tear a record,
+  /// so it only says where to look for the marks.
+  bool holdsAtLeast(std::uintptr_t start, std::size_t sizeBytes) {
+    const History record = historyOf(start);
+    if (record.start != start || record.freedStart == start || record.sizeBytes < sizeBytes)
+      return false;
+    const std::uintptr_t lastByte = start + record.sizeBytes - 1;
+    const std::uint8_t* first = markOf(start);
+    const std::uint8_t* last = markOf(lastByte);
+    return first != nullptr && (*first & (starts | own)) == starts && last != nullptr &&
+           (*last & lastBytes) == lastByte % granuleBytes + 1;
+  }
+
   bool isOwn(std::uintptr_t instruction) const { return instruction - ownCodeStart < ownCodeBytes; }
 
   static constexpr unsigned historyBits = 13;

@@ -141,3 +141,13 @@ FAULTY(negative_value_for_the_address_of_an_argument) {
 FAULTY(value_and_wrong_size_for_an_argument) {
   clSetKernelArg(kernel_named("add_long"), 1, faulty ? sizeof(int) : sizeof n, faulty ? (void *)n : &n); /* FAULT */
 }
+
+FAULTY(junk_for_the_address_of_a_buffer) {
+  cl_mem buffer = fresh();
+  clSetKernelArg(kernel_named("add_long"), 0, sizeof buffer, faulty ? (void *)n : &buffer); /* FAULT */
+}
+
+FAULTY(junk_for_the_address_of_a_sampler) {
+  cl_sampler sampler = clCreateSampler(env.context, CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST, NULL);
+  clSetKernelArg(kernel_named("sample_with"), 1, sizeof sampler, faulty ? (void *)n : &sampler); /* FAULT */
+}

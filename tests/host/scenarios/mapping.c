@@ -128,6 +128,22 @@ FAULTY(unmapped_pointer_is_given_to_a_transfer) {
   upload(fresh(), CL_TRUE, view); /* FAULT */
 }
 
+/* The buffer's memory is likely to have been one of the program's blocks. */
+FAULTY(unmapped_pointer_into_a_former_array_is_given_to_a_transfer) {
+  void *volatile arrays[256];
+  for (int i = 0; i < 256; i++) arrays[i] = malloc(200);
+  void *volatile rest = malloc(100000);
+  void *volatile fence = malloc(100000);
+  for (int i = 0; i < 256; i++) free(arrays[i]);
+  free(rest);
+  cl_mem pinned = make_buffer(&env, CL_MEM_ALLOC_HOST_PTR, 16000, NULL);
+  int *view = map(pinned, CL_MAP_WRITE);
+  set_all(view, 1);
+  if (faulty) unmap(pinned, view); /* FAULT */
+  upload(fresh(), CL_TRUE, view); /* FAULT */
+  free(fence);
+}
+
 FAULTY(read_through_a_map_that_discards) {
   int *view = map(copied(), faulty ? CL_MAP_WRITE_INVALIDATE_REGION : CL_MAP_WRITE); /* FAULT */
   sink = 2 * view[3]; /* FAULT */

@@ -19,6 +19,9 @@ kernel void paint(write_only image2d_t image) {
 kernel void sample(read_only image2d_t image, global int *out) {
   out[get_global_id(0)] = read_imagei(image, (int2)(get_global_id(0) % 4, get_global_id(0) / 4)).x;
 }
+kernel void sample_with(read_only image2d_t image, sampler_t sampler, global int *out, local int *scratch) {
+  *out = *scratch = read_imagei(image, sampler, (int2)0).x;
+}
 
 typedef struct { char tag; double value; } Padded;
 kernel void number_padded(global Padded *out) {
