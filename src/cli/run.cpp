@@ -44,7 +44,13 @@ int Run::runProgram(const std::vector<std::string>& arguments, const std::functi
 }
 
 report::Report Run::gather(report::Progress progress) {
-  return report::gather(folder_->readJournals(), progress, symbolizer_);
+  report::Report outcome = report::gather(folder_->readJournals(), progress, symbolizer_);
+  if (!folder_->hasAllFindings()) {
+    outcome.reached = true;
+    outcome.notChecked.emplace_back("a process that could not write in the temporary folder, and has printed its "
+                                    "findings itself; set TMPDIR to a folder with room");
+  }
+  return outcome;
 }
 
 report::Report Run::printFindings(report::Progress progress) {
@@ -60,6 +66,7 @@ int Run::close(int waitStatus, const std::function<void(report::Report&)>& amend
   amend(outcome);
   triage_.apply(outcome);
   printer_.printNew(outcome, settings_, true);
+  bool isWhole = folder_->hasAllFindings();
   folder_.reset();
   bool written = report::writeReportFiles(outcome, settings_);
   if (outcome.halted)
@@ -75,7 +82,7 @@ int Run::close(int waitStatus, const std::function<void(report::Report&)>& amend
   int withoutFailure = outcome.verdict() == report::Verdict::Unchecked ? uncheckedStatus : 0;
   int ours =
       waitStatus != 0 ? WEXITSTATUS(waitStatus) : report::failureStatus(outcome, settings_).value_or(withoutFailure);
-  return ours == 0 && !written ? ownFailureStatus : ours;
+  return ours == 0 && !(written && isWhole) ? ownFailureStatus : ours;
 }
 
 } // namespace clarify::cli

@@ -1,6 +1,7 @@
 #include "cli/run_folder.hpp"
 
 #include "devices/choice.hpp"
+#include "report/journal_seal.hpp"
 
 #include <fmt/core.h>
 
@@ -20,6 +21,15 @@ void setVariable(const char* name, const std::string& value) { setenv(name, valu
 void prependToVariable(const char* name, const std::string& value) {
   const char* former = std::getenv(name);
   setVariable(name, former != nullptr && *former != 0 ? value + ':' + former : value);
+}
+
+void writeWithFolder(const fs::path& path, const std::string& text) {
+  const fs::path folder = path.parent_path();
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error || !(std::ofstream(path) << text << std::flush))
+    throw std::system_error(error ? error.value() : errno, std::generic_category(),
+                            fmt::format("cannot write in {}", folder.string()));
 }
 
 /// The checks that learn from the preloaded library where heap blocks end and when they are freed.
@@ -48,9 +58,7 @@ fs::path installedLibrary(const char* name) {
 }
 
 void writeIcdFile(const fs::path& folder, const fs::path& platform) {
-  fs::create_directories(folder);
-  if (!(std::ofstream(folder / icdFileName) << platform.string() << '\n' << std::flush))
-    throw std::system_error(errno, std::generic_category(), fmt::format("cannot write in {}", folder.string()));
+  writeWithFolder(folder / icdFileName, platform.string() + '\n');
 }
 
 RunFolder::RunFolder() {
@@ -69,7 +77,7 @@ RunFolder::~RunFolder() {
 }
 
 void RunFolder::collectFindings(const report::Settings& settings) const {
-  fs::create_directory(path_ / "journals");
+  writeWithFolder(report::sealIn(path_ / "journals"), "");
   setVariable(report::journalVariable, path_ / "journals");
   for (const report::Option& option : report::runOptions())
     unsetenv(option.variable);
@@ -106,6 +114,11 @@ std::vector<report::Journal> RunFolder::readJournals() const {
     if (auto journal = report::readJournal(file))
       journals.push_back(std::move(*journal));
   return journals;
+}
+
+bool RunFolder::hasAllFindings() const {
+  std::error_code ignored;
+  return fs::exists(report::sealIn(path_ / "journals"), ignored);
 }
 
 } // namespace clarify::cli

@@ -33,6 +33,8 @@ public:
   void showOwnDevice(const report::Settings& settings) const;
 
   std::vector<report::Journal> readJournals() const;
+  /// False once a process has failed to write its journal.
+  bool hasAllFindings() const;
 
 private:
   std::filesystem::path path_;

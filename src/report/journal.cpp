@@ -42,6 +42,7 @@ bool JournalWriter::append(const Entry& entry) {
   int file = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
   if (file < 0)
     return false;
+  errno = ENOSPC; // A short write sets none.
   bool whole = pwrite(file, bytes.data(), bytes.size(), static_cast<off_t>(sizeBytes_)) == std::ssize(bytes);
   close(file);
   sizeBytes_ += whole ? bytes.size() : 0;

@@ -1,6 +1,7 @@
 #include "report/reporter.hpp"
 
 #include "report/diversion.hpp"
+#include "report/journal_seal.hpp"
 #include "report/report_file.hpp"
 #include "report/text_format.hpp"
 #include "report/triage.hpp"
@@ -30,11 +31,11 @@ public:
     const char* folder = std::getenv(journalVariable);
     if (folder == nullptr)
       return;
+    seal_ = sealIn(folder);
     try {
       journal_.tally = writer_.emplace(folder).tally();
     } catch (const std::system_error& error) {
-      printToStderr(fmt::format("clarify: process {} reports on its own, since it cannot reach the command: {}\n",
-                                getpid(), printable(error.what())));
+      reportAlone(error);
     }
   }
 
@@ -53,10 +54,12 @@ public:
     bool isFault = !isNote && entry.isFinding();
     std::size_t index = journal_.entries.size();
     complete(entry);
-    if (index >= (isNote ? maxNotes : maxEntries) || (writer_ && !writer_->append(entry))) {
+    if (index >= (isNote ? maxNotes : maxEntries)) {
       tally().lostFindings += isNote ? 0 : 1;
       return std::nullopt;
     }
+    if (writer_ && !writer_->append(entry))
+      reportAlone(std::system_error(errno, std::generic_category(), "cannot write in " + seal_.parent_path().string()));
     tally().counts[index] = entry.finding.count;
     if (observer_)
       observer_(entry);
@@ -88,6 +91,15 @@ public:
   }
 
 private:
+  void reportAlone(const std::system_error& cause) {
+    // A process that has given up its rights cannot remove the seal, but may still have its tally.
+    if (unlink(seal_.c_str()) != 0 && errno != ENOENT && writer_)
+      ++tally().lostFindings;
+    writer_.reset();
+    printToStderr(fmt::format("clarify: process {} reports on its own, since it cannot reach the command: {}\n",
+                              getpid(), printable(cause.what())));
+  }
+
   static void complete(Entry& entry) {
     if (entry.timeNanoseconds == 0)
       entry.timeNanoseconds = nowNanoseconds();
@@ -142,6 +154,7 @@ private:
   std::mutex mutex_;
   Journal journal_;
   std::optional<JournalWriter> writer_;
+  std::filesystem::path seal_;
   std::unordered_map<std::string, std::size_t> entryOfCause_;
   std::optional<Symbolizer> symbolizer_;
   Triage triage_;
@@ -202,7 +215,7 @@ bool selectLaunch(const std::string& kernel) {
     return true;
   static std::atomic<std::uint64_t> candidates;
   bool selected = filter.selectsKernel(kernel) && filter.selectsLaunch(++candidates);
-  reporter().tally().skippedLaunches += selected ? 0 : 1;
+  countSkippedLaunches(selected ? 0 : 1);
   return selected;
 }
 
@@ -212,6 +225,8 @@ void countLaunch() {
   if (!Diversion::current())
     reporter().tally().launches.fetch_add(1, std::memory_order_relaxed);
 }
+
+void countSkippedLaunches(std::uint64_t count) { reporter().tally().skippedLaunches += count; }
 
 void countContext() { ++reporter().tally().contexts; }
 

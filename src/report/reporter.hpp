@@ -35,6 +35,9 @@ bool hasErrors();
 /// Counts a launch that ran on our device, for the closing line.
 void countLaunch();
 
+/// Counts launches that the filters left out of a capture.
+void countSkippedLaunches(std::uint64_t count);
+
 /// Counts a context made on our platform. A run without one has the verdict `unchecked`.
 void countContext();
 

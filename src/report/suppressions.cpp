@@ -115,15 +115,6 @@ std::string nameOfComment(std::string_view line, unsigned number) {
   return fmt::format("the comment `{}` on line {}", line.substr(line.find(commentMark)), number);
 }
 
-/// The line above the location, if it is nothing but a comment.
-std::string_view commentAbove(const Location& location) {
-  std::string_view lines = location.source ? std::string_view(location.source->before) : "";
-  lines.remove_suffix(lines.empty() ? 0 : 1);
-  std::string_view line = lines.substr(lines.rfind('\n') + 1);
-  line = line.substr(0, line.find('\r'));
-  return line.find_first_not_of(" \t/*#") == line.find(commentMark) ? line : "";
-}
-
 } // namespace
 
 bool Suppression::matches(const Finding& finding) const {
@@ -192,8 +183,14 @@ std::size_t appendSuppressions(std::span<const Finding> findings, const std::str
     text += fmt::format("\n# {}\n{}\n", printable(headlineOf(finding)), line);
     rules.push_back(parseSuppressions(line, path).at(0));
   }
-  if (std::fputs(text.c_str(), file.get()) < 0 || std::fflush(file.get()) != 0)
+  const int descriptor = fileno(file.get());
+  const off_t formerBytes = lseek(descriptor, 0, SEEK_END);
+  errno = ENOSPC; // A short write sets none.
+  if (write(descriptor, text.data(), text.size()) != std::ssize(text)) {
+    // The start of a rule would suppress more than all of it.
+    std::ignore = ftruncate(descriptor, formerBytes);
     fail();
+  }
   return rules.size() - formerRules;
 }
 
@@ -205,6 +202,14 @@ void submitIgnoreComments(std::string_view text) {
       submitEntry({.ignoreComment = nameOfComment(line, number)});
     ++number;
   }
+}
+
+std::string_view commentAbove(const Location& location) {
+  std::string_view lines = location.source ? std::string_view(location.source->before) : "";
+  lines.remove_suffix(lines.empty() ? 0 : 1);
+  std::string_view line = lines.substr(lines.rfind('\n') + 1);
+  line = line.substr(0, line.find('\r'));
+  return line.find_first_not_of(" \t/*#") == line.find(commentMark) ? line : "";
 }
 
 std::optional<std::string> ignoreCommentFor(const Finding& finding) {

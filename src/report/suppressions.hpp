@@ -35,6 +35,9 @@ std::size_t appendSuppressions(std::span<const Finding> findings, const std::str
 /// Tells the report of the `clarify: ignore` comments in a kernel's source, so that it can name those that are unused.
 void submitIgnoreComments(std::string_view text);
 
+/// The line above the location, if it is nothing but such a comment.
+std::string_view commentAbove(const Location& location);
+
 /// The name of the comment that suppresses the finding: on one of its lines, or alone on the line above.
 std::optional<std::string> ignoreCommentFor(const Finding& finding);
 

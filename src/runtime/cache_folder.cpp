@@ -68,22 +68,28 @@ std::optional<std::string> CacheFolder::load(std::string_view key) const {
   return std::string(*value);
 }
 
-void CacheFolder::store(std::string_view key, std::string_view value) const {
+std::error_code CacheFolder::store(std::string_view key, std::string_view value) const {
   std::string sealed = seal(key, value);
   if (sealed.size() > std::min(limits_.bytes / shards, maxFileBytes()))
-    return;
+    return {};
   fs::path entry = entryPath(key);
-  mkdir(entry.parent_path().c_str(), S_IRWXU);
+  if (mkdir(entry.parent_path().c_str(), S_IRWXU) != 0 && errno != EEXIST)
+    return {errno, std::generic_category()};
 
   // With the suffix of an entry, one that a killed process leaves behind is trimmed in its turn.
   std::string temporary = (entry.parent_path() / "new-XXXXXX").string().append(entrySuffix);
   int descriptor = mkostemps(temporary.data(), entrySuffix.size(), O_CLOEXEC);
   if (descriptor < 0)
-    return;
+    return {errno, std::generic_category()};
+  errno = ENOSPC; // A short write sets none.
+  std::error_code error;
   bool written = write(descriptor, sealed.data(), sealed.size()) == std::ssize(sealed);
-  if (close(descriptor) != 0 || !written || std::rename(temporary.c_str(), entry.c_str()) != 0)
+  if (close(descriptor) != 0 || !written || std::rename(temporary.c_str(), entry.c_str()) != 0) {
+    error.assign(errno, std::generic_category());
     unlink(temporary.c_str());
+  }
   trim(entry.parent_path());
+  return error;
 }
 
 void CacheFolder::trim(const fs::path& shard) const {

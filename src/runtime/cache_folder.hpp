@@ -24,7 +24,8 @@ public:
   static std::optional<CacheFolder> open(const std::filesystem::path& path, Limits limits);
 
   std::optional<std::string> load(std::string_view key) const;
-  void store(std::string_view key, std::string_view value) const;
+  /// Gives the error if the disk has refused it.
+  std::error_code store(std::string_view key, std::string_view value) const;
 
 private:
   CacheFolder(std::filesystem::path path, Limits limits) : path_(std::move(path)), limits_(limits) {}

@@ -8,6 +8,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdlib>
 
 namespace clarify::runtime {
@@ -29,15 +30,21 @@ std::filesystem::path userCachePath() {
   return {};
 }
 
+/// A plain platform says nothing unless it has a finding.
+void sayNotCached(const char* why) {
+  static std::atomic<bool> said;
+  if (std::getenv(report::journalVariable) != nullptr && !said.exchange(true))
+    report::say("kernels are not cached, since " + userCachePath().string() + why +
+                "; set CLARIFY_CACHE_DIR to another folder.");
+}
+
 std::optional<CacheFolder> openUserCache() {
   std::filesystem::path path = userCachePath();
   if (path.empty())
     return std::nullopt;
   std::optional<CacheFolder> cache = CacheFolder::open(path, {});
-  // A plain platform says nothing unless it has a finding.
-  if ((!cache || access(path.c_str(), W_OK) != 0) && std::getenv(report::journalVariable) != nullptr)
-    report::say("kernels are not cached, since " + path.string() +
-                " cannot be written or is not private; set CLARIFY_CACHE_DIR to another folder.");
+  if (!cache || access(path.c_str(), W_OK) != 0)
+    sayNotCached(" cannot be written or is not private");
   return cache;
 }
 
@@ -55,8 +62,9 @@ std::optional<std::string> loadFromCache(std::string_view key) {
 }
 
 void storeInCache(std::string_view key, std::string_view value) {
-  if (userCache())
-    userCache()->store(qualify(key), value);
+  const std::error_code error = userCache() ? userCache()->store(qualify(key), value) : std::error_code();
+  if (error.value() == ENOSPC || error.value() == EDQUOT)
+    sayNotCached(" is on a full disk");
 }
 
 } // namespace clarify::runtime

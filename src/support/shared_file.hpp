@@ -20,7 +20,7 @@ template <class T> std::shared_ptr<T> mapSharedFile(int file, const std::string&
   error = error != 0 ? error : errno;
   close(file);
   if (memory == MAP_FAILED)
-    throw std::system_error(error, std::generic_category(), path);
+    throw std::system_error(error, std::generic_category(), "cannot write " + path);
   return {static_cast<T*>(memory), [](T* mapped) { munmap(mapped, sizeof(T)); }};
 }
 
