@@ -2,6 +2,7 @@
 
 #include "capture/format_error.hpp"
 #include "report/check_names.hpp"
+#include "report/source.hpp"
 
 #include <capture_generated.h>
 
@@ -81,13 +82,15 @@ public:
   report::Frame get(const stored::Frame* frame) { return {get(frame->path()), frame->address(), frame->line()}; }
 
   report::Location get(const stored::Location* place) {
+    const std::string comment = get(place->comment_above());
     return {.role = get(place->role()),
             .file = get(place->file()),
             .line = place->line(),
             .column = place->column(),
             .text = get(place->text()),
             .label = get(place->label()),
-            .function = get(place->function())};
+            .function = get(place->function()),
+            .source = comment.empty() ? nullptr : std::make_shared<report::Source>(report::Source{comment + '\n'})};
   }
 
   Site get(const stored::Site* site) { return {site->id(), getEach(site->stack()), getEach(site->places())}; }

@@ -1,6 +1,7 @@
 #include "capture/encode.hpp"
 
 #include "report/check_names.hpp"
+#include "report/suppressions.hpp"
 
 #include <capture_generated.h>
 
@@ -60,7 +61,7 @@ public:
 
   auto put(const report::Location& place) {
     return stored::CreateLocation(out_, put(place.role), put(place.file), place.line, place.column, put(place.text),
-                                  put(place.label), put(place.function));
+                                  put(place.label), put(place.function), put(std::string(report::commentAbove(place))));
   }
 
   auto put(const Site& site) { return stored::CreateSite(out_, site.id, putEach(site.stack), putEach(site.places)); }

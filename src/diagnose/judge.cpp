@@ -26,6 +26,10 @@ CheckSet everyCheck() {
 
 bool isError(const report::Finding& finding) { return finding.severity == report::Severity::Error; }
 
+bool isSureHang(const report::Finding& finding) {
+  return finding.check == Check::Hang && finding.severity != report::Severity::Warning;
+}
+
 /// The host writes SVM without any command.
 bool isCreatedFilled(const capture::Memory& memory) {
   return memory.svmAddress != 0 || (memory.flags & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0;
@@ -124,6 +128,7 @@ void Judge::State::run() {
     judgement.inputs = replay->inputs();
   });
   judgement.findings = std::move(found.findings);
+  judgement.isDangerous = found.wroteOutOfBounds || std::ranges::any_of(judgement.findings, isSureHang);
   if (judgement.kind == Kind::NotChecked)
     for (const capture::Snapshot& before : command.begin.before)
       skippedRoots.insert(before.memory);

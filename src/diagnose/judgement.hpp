@@ -31,6 +31,7 @@ struct Judgement {
   Kind kind = Kind::Agrees;
   /// Those of the kernel checks, then the note on latitude or the accusation.
   std::vector<report::Finding> findings;
+  bool isDangerous = false; ///< It would hang the vendor's driver, or let it corrupt the program's memory.
   /// Why it was not judged. Empty for a `NotChecked` kernel that has already been found wrong, and differs again.
   std::string reason;
   /// Of a launch that was replayed: the same for two that run one kernel on the same values.

@@ -27,12 +27,6 @@ constexpr std::array faultSignals{SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGFPE, SIGT
 constexpr double leastHangSeconds = 5;
 constexpr double hangRatio = 20;
 
-/// What would hang the vendor's driver, or let it corrupt the program's memory.
-bool isDangerous(const report::Finding& finding) {
-  return (finding.check == Check::Hang && finding.severity != report::Severity::Warning) ||
-         (finding.check == Check::OutOfBounds && finding.message.starts_with("write"));
-}
-
 void callUnstable(report::Finding& finding) {
   finding.check = Check::UnstableResult;
   finding.message += ", yet gets them right in another launch with the same inputs";
@@ -108,9 +102,7 @@ private:
     open.isJudged = selection_.selects(open.command);
     // The commands of several processes may be open at once in a file, so there each is replayed at its end.
     if (open.command.begin.awaitsAnswer)
-      reader_.answer(open.isJudged && std::ranges::any_of(replay(open).findings, isDangerous)
-                         ? capture::Answer::Withhold
-                         : capture::Answer::Proceed);
+      reader_.answer(open.isJudged && replay(open).isDangerous ? capture::Answer::Withhold : capture::Answer::Proceed);
   }
 
   void take(capture::End actual) {
@@ -120,7 +112,7 @@ private:
     else
       for (const capture::Snapshot& before : open.command.begin.before)
         judge_.skip(before.memory);
-    memoryIsSpoilt_ |= open.replayed && !actual.withheld && std::ranges::any_of(open.replayed->findings, isDangerous);
+    memoryIsSpoilt_ |= open.replayed && !actual.withheld && open.replayed->isDangerous;
     if (open.isJudged && actual.status == 0)
       conclude(std::move(open), std::move(actual));
     release(++commands_);
@@ -206,6 +198,7 @@ private:
         submit(finding, hostErrorTime_);
       }
       std::ranges::for_each(summary.notChecked, report::submitNotChecked);
+      report::countSkippedLaunches(summary.skippedLaunches);
     }
     summary_ = std::move(summary);
   }

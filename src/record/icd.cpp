@@ -1,5 +1,6 @@
 // The recorder as an ICD: one platform for each of the vendors', with the host checks in front.
 
+#include "record/crash_witness.hpp"
 #include "record/entries.hpp"
 #include "record/sequence.hpp"
 #include "record/snapshot.hpp"
@@ -89,6 +90,7 @@ cl_platform_id standBefore(cl_platform_id vendor) {
 
 const std::vector<cl_platform_id>& platforms() {
   static const std::vector<cl_platform_id> all = [] {
+    crash_witness::install(session::noteCrashElsewhere);
     std::vector<cl_platform_id> handles;
     if (vendorPlatforms().empty())
       report::submitNotChecked("the program found no OpenCL driver; `clarify PROGRAM` runs it on Clarify's own device");

@@ -2,6 +2,7 @@
 
 #include "capture/chunk_pool.hpp"
 #include "capture/writer.hpp"
+#include "record/crash_witness.hpp"
 #include "record/probe.hpp"
 #include "report/reporter.hpp"
 #include "report/settings.hpp"
@@ -157,6 +158,7 @@ capture::Answer awaitAnswer() {
 void enter(Activity::Phase phase, std::string_view what) {
   if (!stream)
     return;
+  crash_witness::noteCommandThread();
   Activity& activity = stream->board->activities[stream->number % stream->board->activities.size()];
   activity.what[what.copy(activity.what.data(), activity.what.size() - 1)] = 0;
   activity.sinceNanoseconds = nowNanoseconds();
@@ -166,6 +168,11 @@ void enter(Activity::Phase phase, std::string_view what) {
 void countCommand() {
   if (stream)
     ++stream->board->commands;
+}
+
+void noteCrashElsewhere() {
+  if (stream)
+    stream->board->crashedElsewhere = true;
 }
 
 } // namespace clarify::record::session

@@ -33,5 +33,7 @@ capture::Answer awaitAnswer();
 /// Tells the command what this process now waits for.
 void enter(Activity::Phase phase, std::string_view what = {});
 void countCommand();
+/// For a signal handler, without the lock.
+void noteCrashElsewhere();
 
 } // namespace clarify::record::session

@@ -22,6 +22,8 @@ public:
 
   CheckSet checks;
   std::vector<Finding> findings;
+  /// The findings do not tell, since a write that has the same cause as a read is merged into that.
+  bool wroteOutOfBounds = false;
 
 private:
   Diversion* outer_;

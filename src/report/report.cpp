@@ -136,9 +136,9 @@ Report gather(std::span<const Journal> journals, Progress program, Symbolizer& s
     }
   }
   report.findings = merge(std::move(byTime));
-  dropRepeats(report.notChecked);
   if (report.launches == 0 && report.skippedLaunches != 0)
     report.notChecked.emplace_back("the kernels, since --kernel and --launches left out every launch");
+  dropRepeats(report.notChecked);
   if (lost != 0)
     report.notChecked.push_back(fmt::format("{} more findings could not be recorded", lost));
   return report;

@@ -136,6 +136,33 @@ def test_a_crash_of_the_driver_names_the_launch(workspace, launches, recorded):
     assert any(place["file"].endswith("launches.c") for place in run.faults[0]["locations"])
 
 
+@pytest.mark.parametrize("how, number", [("fault", signal.SIGSEGV), ("guarded", signal.SIGSEGV),
+                                         ("abort", signal.SIGABRT)])
+def test_a_crash_of_another_thread_is_not_the_drivers(workspace, launches, how, number):
+    driver = {**faulty_driver("hang", over=OCLGRIND), "FAULTY_DRIVER_MARK": "crash-now", "CRASH": how}
+    run = workspace.clarify("compare", launches, "beside_a_crashing_thread", env=driver)
+    assert (run.status, run.faults) == (-number, []), run.stderr
+    assert run.report["not_checked"] == ["kernel `advance`: its process ended while the driver was running it"]
+
+
+def test_a_write_out_of_bounds_is_withheld_though_it_is_reported_with_a_read(workspace, launches):
+    run = workspace.clarify("compare", launches, "copying_out_of_bounds", env=faulty_driver("crash", over=OCLGRIND))
+    assert (run.status, [finding["message"].split()[0] for finding in run.faults]) == (66, ["read"]), run.stderr
+
+
+def test_a_replay_knows_what_the_recording_left_out(workspace, launches):
+    workspace.clarify("record", "--kernel", "other", launches, "thrice", env=ON_OCLGRIND)
+    run = workspace.clarify("replay", "run.clcap")
+    assert (run.verdict, run.report["skipped_launches"]) == ("inconclusive", 3)
+    assert run.report["not_checked"] == ["the kernels, since --kernel and --launches left out every launch"]
+
+
+def test_a_replay_heeds_a_comment_above_a_line_of_the_host(workspace, launches):
+    workspace.clarify("record", launches, "with_ignored_fault", env=ON_OCLGRIND)
+    run = workspace.clarify("replay", "run.clcap")
+    assert (run.status, run.faults, len(run.report["suppressed"])) == (0, [], 1), run.stderr
+
+
 def test_a_crash_in_a_launch_that_is_left_out_is_named(workspace, launches):
     run = workspace.clarify("compare", "--launches", "1", launches, "thrice",
                             env=faulty_driver("crash", over=OCLGRIND, launch=2))

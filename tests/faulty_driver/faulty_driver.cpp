@@ -5,10 +5,12 @@
 //   FAULTY_DRIVER_OVER    the real driver's library; PoCL's by default
 //   FAULTY_DRIVER_KERNEL  only launches of the kernel with this name go wrong
 //   FAULTY_DRIVER_LAUNCH  only this launch of each kernel object goes wrong, counting from 1
+//   FAULTY_DRIVER_MARK    a file that is made when a launch is about to hang
 
 #include <CL/cl_icd.h>
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -249,6 +251,8 @@ cl_int launchKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions
   lock.unlock();
   if (wrong && bug == Bug::Crash)
     std::raise(SIGSEGV);
+  if (const char* mark = std::getenv("FAULTY_DRIVER_MARK"); wrong && bug == Bug::Hang && mark != nullptr)
+    close(creat(mark, S_IRUSR));
   while (wrong && bug == Bug::Hang)
     pause();
 

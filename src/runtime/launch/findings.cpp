@@ -1,5 +1,6 @@
 #include "runtime/launch/findings.hpp"
 
+#include "report/diversion.hpp"
 #include "report/reporter.hpp"
 #include "report/source.hpp"
 #include "runtime/concurrency/monitor.hpp"
@@ -98,6 +99,8 @@ std::vector<report::Finding> describeTests(const FaultContext& context, const Fa
         isConsequence(context, context.site(site), failures, faults))
       continue;
     report::Finding& finding = *described;
+    if (report::Diversion* replay = report::Diversion::current())
+      replay->wroteOutOfBounds |= finding.check == Check::OutOfBounds && context.site(site).writes;
     report::Location& place = finding.locations.front();
     const std::pair key(finding.check, context.site(site).place);
     if (std::ranges::count(quoted, key) > 0)

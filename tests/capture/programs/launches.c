@@ -215,14 +215,59 @@ static int then_wait(void) {
   return pause();
 }
 
+static void* crash_when_told(void* how) {
+  while (access("crash-now", F_OK) != 0)
+    usleep(1000);
+  if (strcmp(how, "abort") == 0)
+    abort();
+  return memset((void*)8, 0, strlen(how) * 100);
+}
+
+/* The read leaves the page guard in charge of SIGSEGV. */
+static int beside_a_crashing_thread(void) {
+  pthread_t thread;
+  if (strcmp(getenv("CRASH"), "guarded") == 0)
+    CHECK(clEnqueueReadBuffer(env.queue, buffer, CL_FALSE, 0, sizeof data, data, 0, NULL, NULL));
+  pthread_create(&thread, NULL, crash_when_told, getenv("CRASH"));
+  return thrice();
+}
+
+static int copying_out_of_bounds(void) {
+  build("kernel void advance(global int* d) {\n  int x = d[get_global_id(0) + 1];\n"
+        "  d[get_global_id(0) + 1] = x;\n}\n",
+        "");
+  return thrice() * 0;
+}
+
+static int with_ignored_fault(void) {
+  /* clarify: ignore object-lifetime */
+  clReleaseEvent((cl_event)data);
+  return thrice();
+}
+
 #define WAY(name) {#name, name}
 static const struct {
   const char* name;
   int (*run)(void);
-} ways[] = {WAY(thrice),      WAY(behind_user_events), WAY(from_callback),     WAY(with_headers),
-            WAY(linked),      WAY(with_vendor_macro),  WAY(with_one_binary),   WAY(with_binary_cache),
-            WAY(in_svm),      WAY(in_large_group),     WAY(in_command_buffer), WAY(after_closing_descriptors),
-            WAY(around_fork), WAY(then_wait),          WAY(overtaking),        WAY(with_macro_of_the_language)};
+} ways[] = {WAY(thrice),
+            WAY(behind_user_events),
+            WAY(from_callback),
+            WAY(with_headers),
+            WAY(linked),
+            WAY(with_vendor_macro),
+            WAY(with_one_binary),
+            WAY(with_binary_cache),
+            WAY(in_svm),
+            WAY(in_large_group),
+            WAY(in_command_buffer),
+            WAY(after_closing_descriptors),
+            WAY(around_fork),
+            WAY(then_wait),
+            WAY(overtaking),
+            WAY(with_macro_of_the_language),
+            WAY(beside_a_crashing_thread),
+            WAY(copying_out_of_bounds),
+            WAY(with_ignored_fault)};
 
 int main(int argc, char** argv) {
   env = open_env();

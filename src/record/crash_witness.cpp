@@ -1,0 +1,56 @@
+#include "record/crash_witness.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <atomic>
+#include <csignal>
+
+namespace clarify::record::crash_witness {
+namespace {
+
+void (*listener)() = nullptr;
+std::atomic<pthread_t> commandThread;
+
+bool isInExecutable(std::uintptr_t instruction) {
+  dl_find_object object{};
+  return _dl_find_object(reinterpret_cast<void*>(instruction), &object) == 0 && object.dlfo_link_map->l_prev == nullptr;
+}
+
+bool runsExecutable() {
+  bool found = false;
+  const auto visit = [](_Unwind_Context* frame, void* found) {
+    return (*static_cast<bool*>(found) = isInExecutable(_Unwind_GetIP(frame))) ? _URC_END_OF_STACK : _URC_NO_REASON;
+  };
+  _Unwind_Backtrace(visit, &found);
+  return found;
+}
+
+void onCrash(int signal, siginfo_t* information, void*) {
+  std::signal(signal, SIG_DFL);
+  const bool wasSent = information->si_code <= 0;
+  if ((wasSent && information->si_pid != getpid()) || (pthread_self() != commandThread && runsExecutable()))
+    listener();
+  // A fault comes again by itself, and the core then shows where.
+  if (wasSent || information->si_code == SI_KERNEL)
+    std::raise(signal);
+}
+
+} // namespace
+
+void install(void (*onOthersCrash)()) {
+  listener = onOthersCrash;
+  struct sigaction ours{};
+  ours.sa_sigaction = onCrash;
+  ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGFPE})
+    if (struct sigaction former{}; sigaction(signal, nullptr, &former) == 0 && former.sa_handler == SIG_DFL)
+      sigaction(signal, &ours, nullptr);
+}
+
+void noteCommandThread() { commandThread = pthread_self(); }
+
+} // namespace clarify::record::crash_witness
