@@ -1,6 +1,8 @@
 """`clarify replay` on captures of real programs, recorded on the driver with bugs."""
 
 import json
+import os
+import re
 
 import pytest
 
@@ -48,6 +50,16 @@ def test_shards_and_filters_divide_the_launches(workspace):
     outcomes = [replay(workspace, *options, capture) for options in
                 (["--shard", "1/3"], ["--shard", "2/3"], ["--shard", "3/3"], ["--launches", "2-"], ["--kernel", "x*"])]
     assert [(run.report["launches"], len(run.faults)) for run in outcomes] == [(2, 1), (1, 0), (1, 0), (3, 0), (0, 0)]
+
+
+def test_the_manuals_recipe_for_slurm_gives_one_report(workspace):
+    record(workspace, "correct/rng_first_launch", "first-launch")
+    recipe = re.search(r"^sbatch --wait --array 1-4 --wrap ('.*')\n(.*)", (ROOT / "docs/ci.md").read_text(), re.M)
+    # As sbatch(1) describes an array: `sh` runs the wrapped text once for each index.
+    run = workspace.execute("sh", "-c", f"for i in 1 2 3 4; do SLURM_ARRAY_TASK_ID=$i sh -c {recipe[1]}; done 2>log; "
+                            + recipe[2], env={**NO_DRIVER, "PATH": f"{CLARIFY.parent}:{os.defpath}"})
+    assert run.status == 66 and "4 launches checked, 1 error" in run.stderr, run.stderr
+    assert "wrong-result" in (workspace.folder / "run.html").read_text()
 
 
 @pytest.mark.parametrize("case, bug, check", [
