@@ -141,6 +141,11 @@ struct KernelCode {
   std::vector<MemoryObject> objects{MemoryObject{}};
   ConcurrencyPlan concurrency;
   std::shared_ptr<InspectionPlan> inspection; ///< Null unless the launch is inspected. Such code is not cached.
+
+  /// Of one of ConcurrencyPlan::accesses.
+  bool isLocalAccess(std::size_t access) const {
+    return objects[concurrency.objects[concurrency.accesses[access].object].object].space == AddressSpace::Local;
+  }
 };
 
 class LoadedKernel {

@@ -13,7 +13,7 @@ Replica::Replica(std::uint64_t sizeBytes, bool isInitialized)
     : memory_(sizeBytes), shadow_(memory_.data(), sizeBytes, isInitialized), held_(ceilDivide(sizeBytes, chunkBytes)) {}
 
 const std::byte* Replica::gaps() {
-  if (shadow_.hasGaps())
+  if (shadow_.stillHasGaps())
     shadow_.prepareLaunch(false);
   return shadow_.hasGaps() ? shadow_.shadowOf(data()) : nullptr;
 }

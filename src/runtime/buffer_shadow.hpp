@@ -1,12 +1,14 @@
 #pragma once
 
 #include "report/finding.hpp"
+#include "runtime/shadow_pages.hpp"
 
 #include <atomic>
 #include <cstddef>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 namespace clarify::runtime {
 
@@ -38,12 +40,12 @@ class BufferShadow {
 public:
   BufferShadow(const std::byte* data, std::size_t sizeBytes, bool isFilled);
   BufferShadow(const BufferShadow&) = delete;
-  ~BufferShadow();
 
   /// Null unless the check is on.
   static std::unique_ptr<BufferShadow> create(const std::byte* data, std::size_t sizeBytes, bool isFilled);
 
   void markWritten(const std::byte* start, std::size_t sizeBytes);
+  void markUnwritten(std::size_t start, std::size_t end);
   void copy(const std::byte* to, BufferShadow& source, const std::byte* from, std::size_t sizeBytes);
   /// Reports the results among these bytes, which the host is given at `site`.
   void checkReadBack(const std::byte* start, std::size_t sizeBytes, report::CallSite site);
@@ -58,10 +60,18 @@ public:
   /// Whether nothing at all has been written.
   bool isUntouched() const { return untouched_; }
 
-  /// Gets ready for a kernel, and looks whether earlier ones have closed the last gap. Throws std::bad_alloc.
+  /// Whether it is untouched, has no memory yet, and would take enough for that to matter.
+  bool isNewAndLarge() const;
+  std::size_t sizeBytes() const { return sizeBytes_; }
+
+  /// Looks whether earlier kernels have closed the last gap.
+  bool stillHasGaps();
+  /// Throws std::bad_alloc.
   void prepareLaunch(bool mayWrite);
+  /// Gives back the memory that is no longer needed after the first launch, unless anything else has used it too.
+  void shrink();
   /// After prepareLaunch.
-  std::byte* shadowOf(const std::byte* address) const { return bytes_ + (address - data_); }
+  std::byte* shadowOf(const std::byte* address) const { return bytes() + (address - data_); }
   /// Generated code sets it when it stores something uninitialised.
   std::atomic<std::uint32_t>& flag() { return flag_; }
 
@@ -69,14 +79,17 @@ public:
   std::shared_ptr<const UnsetStore> lastStore() const;
 
 private:
+  std::byte* bytes() const { return pages_ ? pages_->data() : nullptr; }
   void materialize();
+  bool advanceFilled();
   void clear();
 
   const std::byte* data_;
   std::size_t sizeBytes_;
   mutable std::mutex mutex_;
-  std::byte* bytes_ = nullptr;
-  /// These first bytes are initialised. Without `bytes_`, no others are but the islands.
+  std::optional<ShadowPages> pages_;
+  std::uint64_t borrowers_ = 0; ///< How many may have kept a pointer into `pages_`.
+  /// These first bytes are initialised. Without `pages_`, no others are but the islands.
   std::size_t filledBytes_;
   std::map<std::size_t, std::size_t> islands_; ///< The end of each, by its start.
   std::atomic<std::uint32_t> flag_;

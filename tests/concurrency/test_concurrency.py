@@ -84,3 +84,23 @@ def test_a_lone_pair_is_found_in_every_launch(workspace, launcher):
                       "  int i = get_global_id(0); a[i == n ? n + 4096 : i] = i; }")
     run = workspace.clarify(launcher, source, "", "32768", "1", "64", "1", *map(str, range(1000)))
     assert [(finding["check"], finding["count"]) for finding in run.faults] == [("data-race", 1000)], run.stderr
+
+
+@pytest.mark.parametrize("other", ["i + 1", "i * i % 4093"], ids=["few differences", "too many differences"])
+@pytest.mark.parametrize("writes", ["own", "other"])
+def test_either_of_two_readers_races_with_the_other(workspace, launcher, path, other, writes):
+    """One record may stand for both readers. One work-item then stores to an element that it has read."""
+    source = workspace.folder / "readers.cl"
+    source.write_text("kernel void test(global int* a, global int* b, int n) {\n"
+                      f"  int i = get_global_id(0), own = i + b[i], other = i < 2046 ? {other} : 4096 + i;\n"
+                      "  b[i] = a[own] + a[other];\n"
+                      f"  if (i == n) a[{writes}] = 1; }}")
+    target = {"i + 1": lambda i: i + 1, "i * i % 4093": lambda i: i * i % 4093}[other]
+    writer = next(i for i in range(1900, 2046) if i in map(target, range(2046)) and target(i) != i)
+    element = writer if writes == "own" else target(writer)
+    reader, = (i for i in range(4096) if i != writer and element in (i, target(i) if i < 2046 else None))
+    run = workspace.clarify(launcher, source, "", "4096", "1", "1", "1", str(writer), env=path)
+    assert [finding["check"] for finding in run.faults] == ["data-race"], run.stderr
+    assert f"written by work-item (0,0,0) of group ({writer},0,0)" in run.stderr
+    assert f"read by work-item (0,0,0) of group ({reader},0,0)" in run.stderr
+    assert f"element {element} of `a`" in run.stderr

@@ -47,6 +47,17 @@ static void fill(const char* way, cl_mem buffer, size_t size, void* zeros) {
     cl_mem part = clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL);
     launch("copy", other, part, region.size);
     launch("copy", other, buffer, half);
+  } else if (!strcmp(way, "scatter") || !strcmp(way, "scatter_bytes")) {
+    launch(way, other, buffer, bytes);
+  } else if (!strcmp(way, "scatter_unset")) {
+    launch(way, other, buffer, size);
+  } else if (!strcmp(way, "odd-then-even")) {
+    launch("scatter_odd", other, buffer, bytes);
+    launch("copy_even", other, buffer, size);
+  } else if (!strcmp(way, "output")) {
+    /* The first leaves its shadow's pages to the second. */
+    launch("copy", make_buffer(&env, CL_MEM_COPY_HOST_PTR, size, zeros), make_buffer(&env, 0, size, NULL), size);
+    launch("copy", other, buffer, bytes);
   } else {
     /* These two spoil a buffer that was complete. */
     CHECK(clEnqueueWriteBuffer(env.queue, buffer, CL_TRUE, 0, size, zeros, 0, NULL, NULL));

@@ -15,8 +15,14 @@ def built(tmp_path_factory):
     return workspace, workspace.compile(SOURCE), workspace.compile(SOURCE, fixed=True)
 
 
-@pytest.mark.parametrize("size", ["1024", str(1 << 20)])
-@pytest.mark.parametrize("way", ["writes", "fill", "rectangle", "map", "image", "sub-buffer", "copy", "kernel"])
+WAYS = ["writes", "fill", "rectangle", "map", "image", "sub-buffer", "copy", "kernel"]
+# A large new buffer is followed through the race records, or on reused pages; a huge one gives back its pages.
+LARGE_WAYS = ["scatter", "scatter_bytes", "scatter_unset", "odd-then-even", "output"]
+
+
+@pytest.mark.parametrize(("way", "size"), [*((way, "1024") for way in WAYS),
+                                           *((way, str(1 << 20)) for way in WAYS + LARGE_WAYS),
+                                           ("output", str(33 << 20)), ("odd-then-even", str(5 << 20))])
 def test_the_element_that_was_left_out_is_found(built, way, size):
     workspace, faulty, fixed = built
     run = workspace.clarify(faulty, way, size)

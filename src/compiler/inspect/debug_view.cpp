@@ -1,5 +1,6 @@
 #include "compiler/inspect/debug_view.hpp"
 
+#include "compiler/checks/concurrency/frame.hpp"
 #include "compiler/inspect/plan.hpp"
 #include "compiler/primitives.hpp"
 #include "compiler/rename_sources.hpp"

@@ -1,5 +1,6 @@
 #include "compiler/inspect/item_trace.hpp"
 
+#include "compiler/checks/concurrency/frame.hpp"
 #include "compiler/checks/memory_objects.hpp"
 #include "compiler/checks/memory_uses.hpp"
 #include "compiler/prepare/pointer_origins.hpp"

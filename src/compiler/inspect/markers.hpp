@@ -1,6 +1,7 @@
 #pragma once
 
-#include "compiler/checks/concurrency/frame.hpp"
+#include "compiler/kernel.hpp"
+#include "compiler/marker_calls.hpp"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 

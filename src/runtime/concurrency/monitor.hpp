@@ -29,6 +29,7 @@ public:
   /// Whether there is a race to report, other than stores of one value.
   bool sawRace() const;
   bool sawNothing() const { return races_.empty() && hangs_.empty() && copyFaults_.empty(); }
+  Shadow& shadow() { return shadow_; }
 
 private:
   class Share;

@@ -73,11 +73,6 @@ void addRace(Races& races, const RaceSites& sites, const Race& race) {
   least.crossesGroups = crossesGroups;
 }
 
-bool RaceJudge::isLocal(std::uint64_t record) const {
-  return code_.objects[plan_.objects[plan_.accesses[siteOf(record)].object].object].space ==
-         compiler::AddressSpace::Local;
-}
-
 RaceJudge::History RaceJudge::load(std::uint64_t* cell, std::uint64_t first, std::uint64_t access,
                                    const Moment& moment) const {
   const bool local = isLocal(access);
@@ -87,10 +82,36 @@ RaceJudge::History RaceJudge::load(std::uint64_t* cell, std::uint64_t first, std
               : record >= stamps_.layout().firstUnit)
       history.add(record & ~summaryFlags);
   };
+  if (!local && first < stamps_.layout().firstUnit)
+    return history;
+  if (const std::uint64_t number = (first & details_.hashMask()) >> record::hashShift;
+      number && !local && !isPlainStore(first)) {
+    first &= ~(details_.hashMask() | summaryFlags);
+    add(first);
+    add(first + shadow_.differences()[number]);
+    return history;
+  }
   add(first);
-  for (unsigned i = 0; i < Shadow::spareRecords && (first & summaryFlags || !isPlainStore(first)); ++i)
+  // Only after a barrier can there be spare records that no flag tells of.
+  const bool hasSpares = first & summaryFlags || (plan_.countsEpochs && !isPlainStore(first));
+  for (unsigned i = 0; i < Shadow::spareRecords && hasSpares; ++i)
     add(read(shadow_.spare(cell, i)));
   return history;
+}
+
+/// Gives the cell's new first record. A pair takes no spare if the first has no use for its hash, which then holds the
+/// number of their difference, and if its flags keep generated code from replacing it by less than a store.
+std::uint64_t RaceJudge::save(std::uint64_t* cell, const History& kept, bool hadSpares, const Moment& moment) const {
+  const std::uint64_t first = kept[0] | summarize(kept, moment);
+  if (kept.size() == 2 && first & (record::foreign | record::crowded) && !isPlainStore(first) &&
+      !isPlainStore(kept[1]) && !isLocal(first))
+    if (const std::uint64_t number =
+            shadow_.differences().numberOf(kept[1] - kept[0], details_.hashMask() >> record::hashShift))
+      return first | number << record::hashShift;
+  const std::size_t spareCount = kept.size() - 1;
+  for (unsigned i = 0; i < Shadow::spareRecords && (spareCount > 0 || hadSpares); ++i)
+    update(shadow_.spare(cell, i), i < spareCount ? kept[i + 1] : 0);
+  return first;
 }
 
 bool RaceJudge::conflict(std::uint64_t a, std::uint64_t b) const {
@@ -211,10 +232,7 @@ void RaceJudge::judge(std::uint64_t cellIndex, std::uint64_t access, const Momen
       if (writes(other) == stores)
         kept.add(other);
 
-  const std::size_t spareCount = kept.size() - 1;
-  for (unsigned i = 0; i < Shadow::spareRecords && (spareCount > 0 || history.size() > 1); ++i)
-    update(shadow_.spare(cell, i), i < spareCount ? kept[i + 1] : 0);
-  held.first() = kept[0] | summarize(kept, moment);
+  held.first() = save(cell, kept, history.size() > 1, moment);
 }
 
 } // namespace clarify::runtime

@@ -46,8 +46,9 @@ private:
   class History;
 
   std::uint32_t siteOf(std::uint64_t record) const { return details_.siteOf(record); }
-  bool isLocal(std::uint64_t record) const;
+  bool isLocal(std::uint64_t record) const { return code_.isLocalAccess(siteOf(record)); }
   History load(std::uint64_t* cell, std::uint64_t first, std::uint64_t access, const Moment& moment) const;
+  std::uint64_t save(std::uint64_t* cell, const History& kept, bool hadSpares, const Moment& moment) const;
   bool conflict(std::uint64_t a, std::uint64_t b) const;
   bool standsFor(std::uint64_t access, std::uint64_t earlier) const;
   bool storeSameValue(std::uint64_t a, std::uint64_t b) const;

@@ -13,6 +13,7 @@ constexpr std::uint64_t cellBytes = sizeof(std::uint64_t);
 constexpr std::uint64_t slackCells = 64;
 constexpr std::uint64_t leastCells = 1 << 15;
 constexpr std::uint64_t leastHugeBytes = 4 << 20;
+constexpr std::uint64_t hugePageBytes = 2 << 20;
 constexpr std::uint64_t mostKeptBytes = 1 << 30;
 
 } // namespace
@@ -122,10 +123,12 @@ Shadow::Shadow(const Launch& launch, const compiler::KernelCode& code, Stamps& s
       poolStarts[object.pool] = used;
       used += ((pool.end - pool.begin) / object.granuleBytes / slackCells + 2) * slackCells;
     }
-    places_.push_back({poolStarts[object.pool] + (own.begin - pool.begin) / object.granuleBytes, isLocal});
+    places_.push_back(
+        {poolStarts[object.pool] + (own.begin - pool.begin) / object.granuleBytes, object.granuleBytes, isLocal});
   }
   arena_ = Arena::take(globalCells_ + localCells_ * workerCount());
   arena_->admit(stamps);
+  firstUnit_ = stamps.layout().firstUnit;
   spareDistance_ = arena_->cellCount();
 }
 
@@ -137,6 +140,27 @@ std::vector<std::uint64_t*> Shadow::cells(unsigned worker) const {
   for (const Place& place : places_)
     cells.push_back(arena_->cells() + place.firstCell + (place.isLocal ? globalCells_ + worker * localCells_ : 0));
   return cells;
+}
+
+void Shadow::takeUnreached(std::uint32_t object, std::uint64_t sizeBytes,
+                           const std::function<void(std::uint64_t, std::uint64_t)>& visit) {
+  const Place& place = places_[object];
+  std::uint64_t* const first = arena_->cells() + place.firstCell;
+  std::uint64_t* const last = first + ceilDivide(sizeBytes, std::uint64_t{place.granuleBytes});
+  const auto offsetOf = [&](const std::uint64_t* cell) {
+    return std::min<std::uint64_t>((cell - first) * place.granuleBytes, sizeBytes);
+  };
+  const auto isReached = [&](std::uint64_t record) { return record >= firstUnit_; };
+  std::uint64_t* kept = first + (-reinterpret_cast<std::uintptr_t>(first) % hugePageBytes) / cellBytes;
+  for (std::uint64_t* start = std::find_if_not(first, last, isReached); start != last;) {
+    std::uint64_t* end = std::find_if(start, last, isReached);
+    if (const std::uint64_t doneBytes = end > kept ? (end - kept) * cellBytes / hugePageBytes * hugePageBytes : 0) {
+      madvise(kept, doneBytes, MADV_DONTNEED);
+      kept += doneBytes / cellBytes;
+    }
+    visit(offsetOf(start), offsetOf(end));
+    start = std::find_if_not(end, last, isReached);
+  }
 }
 
 } // namespace clarify::runtime

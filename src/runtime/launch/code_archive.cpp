@@ -82,8 +82,8 @@ template <class Archive> void serialize(Archive& archive, Tally& tally) {
 }
 
 template <class Archive> void serialize(Archive& archive, SharedObject& shared) {
-  auto& [object, pool, granule] = shared;
-  archive(object, pool, granule);
+  auto& [object, pool, granule, recordsAllStores] = shared;
+  archive(object, pool, granule, recordsAllStores);
 }
 
 template <class Archive> void serialize(Archive& archive, ShadowedAccess& access) {

@@ -31,6 +31,10 @@ Launch withoutShadows(Launch launch, const compiler::KernelInfo& kernel) {
   return launch;
 }
 
+bool hasFailed(const compiler::KernelCode& code, const Faults& faults, compiler::Site::Kind kind) {
+  return std::ranges::any_of(faults.tests, [&](const auto& test) { return code.sites[test.first].kind == kind; });
+}
+
 /// The code for a launch, and those who want to hear how it went.
 struct Choice {
   std::shared_ptr<const KernelVariant> variant;
@@ -123,6 +127,7 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
     const KernelVariant& variant = *choice.variant;
     if (variant.code.concurrency.usesFrame && !(monitor && monitor->suits(variant.code)))
       monitor.emplace(launch, choice.variant);
+    values.openShadows(variant, isOnlyPart);
 
     const Dispatch dispatch{
         launch,         variant, values, part, std::as_writable_bytes(std::span(data)), monitor ? &*monitor : nullptr,
@@ -133,6 +138,9 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
     if (choice.isTimed())
       choice.learn(launch.range, nowNanoseconds() - start, !faulted && (!monitor || monitor->sawNothing()));
 
+    // A misaligned store writes other bytes than its records say.
+    if (monitor && !hasFailed(variant.code, faults, compiler::Site::Kind::Misaligned))
+      values.markUnreached(monitor->shadow());
     if (inspector)
       inspector->finish(dispatch);
     if (faulted)
@@ -145,6 +153,7 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
     if (isOnlyPart)
       break;
   }
+  values.shrinkShadows();
 }
 
 Executable::Executable(std::shared_ptr<const compiler::Module> module, unsigned number)

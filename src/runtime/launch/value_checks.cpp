@@ -2,6 +2,7 @@
 
 #include "runtime/allocation.hpp"
 #include "runtime/buffer_shadow.hpp"
+#include "runtime/concurrency/shadow.hpp"
 #include "runtime/per_thread.hpp"
 #include "support/rounding.hpp"
 #include "support/volume.hpp"
@@ -74,10 +75,61 @@ void ValueChecks::prepareShadow(std::size_t argument, ParameterFacts& facts) con
   BufferShadow* shadow = std::get<MemoryArgument>(launch_.arguments[argument]).shadow;
   if (!shadow || shadow->isAbandoned())
     return;
-  const compiler::Parameter& parameter = kernel_->parameters[argument];
-  shadow->prepareLaunch(mayWrite(parameter));
-  facts.contents =
-      shadow->hasGaps() && mayRead(parameter) ? ParameterFacts::Contents::Partial : ParameterFacts::Contents::Complete;
+  facts.contents = shadow->stillHasGaps() && mayRead(kernel_->parameters[argument])
+                       ? ParameterFacts::Contents::Partial
+                       : ParameterFacts::Contents::Complete;
+}
+
+bool ValueChecks::isNewOutput(std::size_t argument) const {
+  const auto& memory = std::get<MemoryArgument>(launch_.arguments[argument]);
+  return memory.shadow->hasGaps() && mayWrite(kernel_->parameters[argument]) &&
+         memory.sizeBytes == memory.shadow->sizeBytes() && memory.shadow->isNewAndLarge();
+}
+
+/// The SharedObject whose race records will say what the kernel has written to this argument, and nothing else.
+std::optional<std::uint32_t> ValueChecks::findRecordedStores(std::size_t argument, const KernelVariant& variant) const {
+  const std::vector<compiler::SharedObject>& objects = variant.code.concurrency.objects;
+  const auto sharesShadow = [&](const Argument& other) {
+    const auto* memory = std::get_if<MemoryArgument>(&other);
+    return memory && memory->shadow == std::get<MemoryArgument>(launch_.arguments[argument]).shadow;
+  };
+  if (mayRead(kernel_->parameters[argument]) || !variant.facts.checks.has(Check::MisalignedAccess) ||
+      std::ranges::count_if(launch_.arguments, sharesShadow) > 1)
+    return std::nullopt;
+  for (std::uint32_t index = 0; index < objects.size(); ++index)
+    if (const compiler::MemoryObject& object = variant.code.objects[objects[index].object];
+        object.kind == compiler::MemoryObject::Kind::Parameter && object.parameter == argument &&
+        objects[index].recordsAllStores &&
+        std::ranges::count(objects, objects[index].pool, &compiler::SharedObject::pool) == 1)
+      return index;
+  return std::nullopt;
+}
+
+void ValueChecks::openShadows(const KernelVariant& variant, bool isOnlyPart) {
+  for (std::size_t i = 0; kernel_ && i < launch_.arguments.size(); ++i) {
+    const auto* memory = std::get_if<MemoryArgument>(&launch_.arguments[i]);
+    if (!memory || !memory->shadow || memory->shadow->isAbandoned())
+      continue;
+    if (isNewOutput(i)) {
+      newOutputs_.push_back({memory->shadow, isOnlyPart ? findRecordedStores(i, variant) : std::nullopt});
+      if (newOutputs_.back().records)
+        memory->shadow->markWritten(memory->base, memory->sizeBytes);
+    }
+    memory->shadow->prepareLaunch(mayWrite(kernel_->parameters[i]));
+  }
+}
+
+void ValueChecks::markUnreached(Shadow& races) {
+  for (const NewOutput& output : newOutputs_)
+    if (output.records)
+      races.takeUnreached(*output.records, output.shadow->sizeBytes(),
+                          [&](std::uint64_t start, std::uint64_t end) { output.shadow->markUnwritten(start, end); });
+}
+
+void ValueChecks::shrinkShadows() {
+  for (const NewOutput& output : newOutputs_)
+    if (!output.records)
+      output.shadow->shrink();
 }
 
 void ValueChecks::prepareMarks(std::uint32_t aliasClass, compiler::Specialization& facts) {

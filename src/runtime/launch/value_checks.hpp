@@ -7,13 +7,23 @@
 
 namespace clarify::runtime {
 
+class Shadow;
+struct KernelVariant;
+
 /// What the checks of access modes, `restrict` and initialisation need of one launch.
 class ValueChecks {
 public:
   ValueChecks(const Launch& launch, const compiler::KernelInfo* kernel) : launch_(launch), kernel_(kernel) {}
 
-  /// Adds the facts that those checks specialise on, and gets the shadows ready. Throws std::bad_alloc.
+  /// Adds the facts that those checks specialise on. Throws std::bad_alloc.
   void prepare(compiler::Specialization& facts);
+  /// Gets the buffers' shadows ready. A new buffer whose stores all leave race records counts as written for now, so
+  /// that it does not pay for two shadows. Throws std::bad_alloc.
+  void openShadows(const KernelVariant& variant, bool isOnlyPart);
+  /// Afterwards, gives such buffers the gaps that the records show. Throws std::bad_alloc.
+  void markUnreached(Shadow& races);
+  /// When the launch is over.
+  void shrinkShadows();
   /// Of a buffer argument.
   void fillSlot(std::size_t argument, compiler::PointerSlot& slot) const;
 
@@ -27,11 +37,20 @@ private:
     void operator()(void* block) const { std::free(block); }
   };
 
+  /// A whole, large buffer that this launch is the first to write. So no other command may use it meanwhile.
+  struct NewOutput {
+    BufferShadow* shadow;
+    std::optional<std::uint32_t> records; ///< See findRecordedStores.
+  };
+
+  bool isNewOutput(std::size_t argument) const;
+  std::optional<std::uint32_t> findRecordedStores(std::size_t argument, const KernelVariant& variant) const;
   void prepareShadow(std::size_t argument, compiler::ParameterFacts& facts) const;
   void prepareMarks(std::uint32_t aliasClass, compiler::Specialization& facts);
 
   const Launch& launch_;
   const compiler::KernelInfo* kernel_; ///< Null for the program's initialiser.
+  std::vector<NewOutput> newOutputs_;
   std::vector<std::unique_ptr<void, Free>> markBlocks_;
   std::vector<std::byte*> marks_; ///< By argument, or empty.
 };

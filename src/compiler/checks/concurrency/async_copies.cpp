@@ -1,6 +1,7 @@
 #include "compiler/checks/concurrency/async_copies.hpp"
 
 #include "compiler/checks/concurrency/frame.hpp"
+#include "compiler/marker_calls.hpp"
 #include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 

@@ -1,6 +1,7 @@
 #include "compiler/checks/concurrency/clock.hpp"
 
 #include "compiler/checks/concurrency/frame.hpp"
+#include "compiler/marker_calls.hpp"
 #include "compiler/primitives.hpp"
 #include "support/volume.hpp"
 

@@ -13,6 +13,7 @@ struct SharedObject {
   std::uint32_t object = 0; ///< In KernelCode::objects. The null object stands for all that kept pointers reach.
   std::uint32_t pool = 0;   ///< Objects that overlap have the same pool, and share their cells.
   std::uint32_t granuleBytes = 1;
+  bool recordsAllStores = false; ///< No store to its pool is proved, so the cells say which granules were written.
 
   bool operator==(const SharedObject&) const = default;
 };

@@ -3,16 +3,17 @@
 #include "compiler/checks/concurrency/frame.hpp"
 #include "compiler/checks/concurrency/influences.hpp"
 #include "compiler/checks/concurrency/proofs.hpp"
+#include "compiler/checks/concurrency/sources.hpp"
 #include "compiler/checks/concurrency/steering.hpp"
 #include "compiler/checks/concurrency/synchronization.hpp"
 #include "compiler/checks/concurrency/touch.hpp"
+#include "compiler/checks/concurrency/value_hash.hpp"
 #include "compiler/checks/memory_objects.hpp"
 #include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
@@ -24,22 +25,7 @@ using namespace llvm::PatternMatch;
 namespace clarify::compiler {
 namespace {
 
-constexpr unsigned mostSourceSteps = 64;
 constexpr std::uint64_t mostHashedCopyBytes = 64;
-
-/// The instructions that `value` is computed from, nearest first, as far as `follows` them.
-SmallSetVector<Instruction*, 16> sourcesOf(Value* value, function_ref<bool(Instruction&)> follows) {
-  SmallSetVector<Instruction*, 16> sources;
-  const auto add = [&](Value* source) {
-    if (auto* instruction = dyn_cast<Instruction>(source))
-      sources.insert(instruction);
-  };
-  add(value);
-  for (unsigned i = 0; i < std::min<std::size_t>(sources.size(), mostSourceSteps); ++i)
-    if (follows(*sources[i]))
-      for_each(sources[i]->operand_values(), add);
-  return sources;
-}
 
 /// The plain read that starts a compare-and-exchange loop is only a guess, which the exchange then tests.
 void dropGuesses(std::vector<SharedAccess>& accesses) {
@@ -135,6 +121,7 @@ public:
       plan_.steering = findSteering(kernel_, accesses_, shadowed);
     for (const unsigned index : shadowed)
       narrowGranule(accesses_[index]);
+    findUnrecordedStores(shadowed);
     countBarriers();
     for (const unsigned index : shadowed)
       touch(accesses_[index], influences);
@@ -150,6 +137,13 @@ private:
     const std::uint64_t alignment = std::max(access.alignment.value(), std::uint64_t{1} << std::min(zeros, 16U));
     std::uint64_t& granule = granules_.try_emplace(access.pool, limits::baseAlignmentBytes).first->second;
     granule = MinAlign(granule, MinAlign(access.bytes, alignment));
+  }
+
+  void findUnrecordedStores(ArrayRef<unsigned> shadowed) {
+    const DenseSet<unsigned> recorded(shadowed.begin(), shadowed.end());
+    for (const auto [index, access] : enumerate(accesses_))
+      if (access.writes && !recorded.contains(index))
+        poolsWithProvedStores_.insert(access.pool);
   }
 
   void countBarriers() {
@@ -168,9 +162,9 @@ private:
   }
 
   unsigned sharedObject(const SharedAccess& access) {
-    const SharedObject object{objects_.indexOf(access.object),
-                              static_cast<std::uint32_t>(granules_.find(access.pool) - granules_.begin()),
-                              static_cast<std::uint32_t>(granules_[access.pool])};
+    const SharedObject object{
+        objects_.indexOf(access.object), static_cast<std::uint32_t>(granules_.find(access.pool) - granules_.begin()),
+        static_cast<std::uint32_t>(granules_[access.pool]), !poolsWithProvedStores_.contains(access.pool)};
     if (!is_contained(plan_.objects, object))
       plan_.objects.push_back(object);
     return find(plan_.objects, object) - plan_.objects.begin();
@@ -248,6 +242,7 @@ private:
   DenseMap<Value*, unsigned> roots_;
   PointerCompanion rootNumbers_;
   MapVector<Value*, std::uint64_t> granules_; ///< By pool, in bytes.
+  DenseSet<Value*> poolsWithProvedStores_;
   DenseMap<Instruction*, unsigned> barriersBefore_;
   record::Details details_{0};
 };

@@ -1,11 +1,12 @@
 #include "compiler/checks/concurrency/touch.hpp"
 
 #include "compiler/checks/concurrency/frame.hpp"
+#include "compiler/checks/concurrency/sources.hpp"
 #include "compiler/jit/target.hpp"
+#include "compiler/marker_calls.hpp"
 #include "compiler/prepare/root_addresses.hpp"
 #include "compiler/primitives.hpp"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -22,7 +23,6 @@ constexpr StringLiteral touchName = "clarify_touch";
 /// Each costs tens of milliseconds to compile once it is vectorised. Those in the deepest loops get the chance.
 constexpr int mostInlineTests = 8;
 constexpr std::size_t mostVectorizedTouches = 200;
-constexpr unsigned mostSources = 64;
 
 Touch touchOf(CallInst& call) {
   const auto value = [&](unsigned index) { return call.getArgOperand(index); };
@@ -39,17 +39,12 @@ Touch touchOf(CallInst& call) {
           value(10)};
 }
 
-bool isOfLocalMemory(const Kernel& kernel, const Touch& touch) {
-  const ConcurrencyPlan& plan = kernel.code.concurrency;
-  return kernel.code.objects[plan.objects[plan.accesses[touch.access].object].object].space == AddressSpace::Local;
-}
-
 /// Says what an access may do with the record that it finds, without the runtime.
 class InlineTest {
 public:
   InlineTest(IRBuilder<>& builder, const Kernel& kernel, const Touch& touch, Value* old)
       : builder_(builder), kernel_(kernel), plan_(kernel.code.concurrency), touch_(touch), old_(old),
-        access_(plan_.accesses[touch.access]), isLocal_(isOfLocalMemory(kernel, touch)),
+        access_(plan_.accesses[touch.access]), isLocal_(kernel.code.isLocalAccess(touch.access)),
         differences_(builder.CreateXor(old, touch.record)) {}
 
   bool isLocal() const { return isLocal_; }
@@ -201,17 +196,10 @@ void buildTest(const Kernel& kernel, const Touch& touch, Instruction* place) {
 
 /// Whether `value` looks as if it were the same for neighbouring work-items.
 bool ignoresFirstId(Value* value) {
-  SmallSetVector<Value*, 16> sources;
-  sources.insert(value);
-  for (unsigned i = 0; i < sources.size(); ++i) {
-    auto* source = dyn_cast<Instruction>(sources[i]);
-    if (!source)
-      continue;
-    if (i > mostSources || (primitiveOf(source) == Primitive::Item && constantOperand(cast<CallInst>(*source), 0) == 0))
-      return false;
-    sources.insert_range(source->operand_values());
-  }
-  return true;
+  const auto sources = sourcesOf(value, [](Instruction&) { return true; });
+  return sources.size() <= mostSourceSteps && none_of(sources, [](Instruction* source) {
+           return primitiveOf(source) == Primitive::Item && constantOperand(cast<CallInst>(*source), 0) == 0;
+         });
 }
 
 /// Gives the place for the rest of a plain read's test, which a cell that many have read in this launch skips.
@@ -228,7 +216,7 @@ Instruction* skipIfReadByMany(const Kernel& kernel, const Touch& touch, Instruct
 }
 
 void buildInlineTest(const Kernel& kernel, const Touch& touch, Instruction* place) {
-  if (!touch.writes && !touch.atomic && touch.cellCount == 1 && !isOfLocalMemory(kernel, touch))
+  if (!touch.writes && !touch.atomic && touch.cellCount == 1 && !kernel.code.isLocalAccess(touch.access))
     place = skipIfReadByMany(kernel, touch, place);
   if (touch.writes || !ignoresFirstId(touch.cell))
     return buildTest(kernel, touch, place);

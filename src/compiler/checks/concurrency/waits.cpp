@@ -2,6 +2,7 @@
 
 #include "compiler/checks/concurrency/frame.hpp"
 #include "compiler/checks/concurrency/shared_accesses.hpp"
+#include "compiler/checks/concurrency/value_hash.hpp"
 #include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 #include "compiler/vectorize/obstacles.hpp"
