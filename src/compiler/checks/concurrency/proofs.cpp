@@ -6,7 +6,6 @@
 #include "compiler/checks/memory_objects.hpp"
 #include "compiler/prepare/pointer_origins.hpp"
 
-#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -26,13 +25,13 @@ public:
 
   const LoopInfo& loops() const { return loops_; }
 
-  /// Takes the accesses that claims cover out of `set`.
-  void dropClaimed(ConflictSet& set) {
+  /// Takes the accesses that claims cover out of `set`. True if no two work-items write one place.
+  bool dropClaimed(ConflictSet& set) {
     // Each part of a non-uniform range has code of its own, which knows nothing of the other parts' indices.
     const bool seesAll =
         kernel_.launch.uniformGroups || !kernel_.code.dependsOnLocalSize || accesses_[set.front()].isLocal();
     if (!seesAll || set.size() > mostClaimedAccesses)
-      return;
+      return false;
     const auto forms = map_to_vector(set, [&](unsigned index) { return describe(accesses_[index]); });
 
     // A work-item that reads where it alone may write needs no shadow for the read, whatever the others read.
@@ -55,6 +54,7 @@ public:
       set.clear();
     else if (coversOwn)
       set = std::move(rest);
+    return coversOwn || set.empty();
   }
 
 private:
@@ -102,7 +102,7 @@ private:
 
 } // namespace
 
-SmallVector<unsigned> findUnprovedAccesses(Kernel& kernel, MemoryObjects& objects, ArrayRef<SharedAccess> accesses) {
+Unproved findUnprovedAccesses(Kernel& kernel, MemoryObjects& objects, ArrayRef<SharedAccess> accesses) {
   const SmallVector<BarrierMark> barriers = findBarrierMarks(*kernel.function);
   PointerCompanion offsets = PointerCompanion::offsets(*kernel.function);
   std::vector<ConflictSet> sets = findConflictSets(*kernel.function, accesses, barriers);
@@ -110,15 +110,18 @@ SmallVector<unsigned> findUnprovedAccesses(Kernel& kernel, MemoryObjects& object
 
   Claimer claimer(kernel, objects, accesses, offsets);
   BitVector unproved(accesses.size());
+  BitVector hasManyWriters(accesses.size());
   for (ConflictSet& set : sets) {
-    claimer.dropClaimed(set);
+    const bool writersAreApart = claimer.dropClaimed(set);
     for (const unsigned index : set) {
       unproved.set(index);
+      if (!writersAreApart)
+        hasManyWriters.set(index);
       if (accesses[index].isLocal())
         wantValuesFor(kernel, offsets.of(accesses[index].address), claimer.loops());
     }
   }
-  return to_vector(unproved.set_bits());
+  return {to_vector(unproved.set_bits()), hasManyWriters};
 }
 
 } // namespace clarify::compiler

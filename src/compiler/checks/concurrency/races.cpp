@@ -8,6 +8,7 @@
 #include "compiler/checks/concurrency/synchronization.hpp"
 #include "compiler/checks/concurrency/touch.hpp"
 #include "compiler/checks/concurrency/value_hash.hpp"
+#include "compiler/checks/concurrency/witnesses.hpp"
 #include "compiler/checks/memory_objects.hpp"
 #include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
@@ -108,8 +109,9 @@ public:
                      [this](Value* root) { return numberOf(root); }) {}
 
   void run() {
-    SmallVector<unsigned> shadowed = kernel_.launch.plain ? to_vector(seq<unsigned>(accesses_.size()))
-                                                          : findUnprovedAccesses(kernel_, objects_, accesses_);
+    auto [shadowed, hasManyWriters] =
+        kernel_.launch.plain ? Unproved{to_vector(seq<unsigned>(accesses_.size())), BitVector(accesses_.size(), true)}
+                             : findUnprovedAccesses(kernel_, objects_, accesses_);
     if (shadowed.size() > record::mostSites)
       shadowed.truncate(record::mostSites);
     if (shadowed.empty())
@@ -123,8 +125,16 @@ public:
       narrowGranule(accesses_[index]);
     findUnrecordedStores(shadowed);
     countBarriers();
-    for (const unsigned index : shadowed)
-      touch(accesses_[index], influences);
+    const Witnesses witnesses(kernel_);
+    SmallVector<std::pair<Instruction*, SmallVector<unsigned, 3>>> witnessed;
+    for (const unsigned index : shadowed) {
+      Instruction* added = touch(accesses_[index], influences);
+      // Those who all store one value may read it back, so two of them could not stand for another reader.
+      if (!hasManyWriters[index])
+        witnessed.emplace_back(added, witnesses.dimensionsOf(accesses_[index]));
+    }
+    for (const auto& [added, dimensions] : witnessed)
+      leaveToWitnesses(kernel_, added, dimensions);
   }
 
 private:
@@ -185,7 +195,7 @@ private:
     return builder.CreateLogicalAnd(allowed, builder.CreateICmpULT(offset, room));
   }
 
-  void touch(const SharedAccess& access, const Influences& influences) {
+  Instruction* touch(const SharedAccess& access, const Influences& influences) {
     Value* offset = offsets_.of(access.address);
     const unsigned number = plan_.accesses.size();
     const Instruction* subscript = dyn_cast<GetElementPtrInst>(access.address);
@@ -219,17 +229,17 @@ private:
     // An image has a cell for each pixel, which is moved in one access.
     const std::uint64_t granuleBytes = access.isImage() ? access.bytes : granules_[access.pool];
     const unsigned fences = access.isLocal() ? LocalFence : access.isImage() ? ImageFence | GlobalFence : GlobalFence;
-    insertTouch(builder, {.access = number,
-                          .cellCount = access.bytes / granuleBytes,
-                          .writes = access.writes,
-                          .atomic = access.atomic,
-                          .cell = divide(builder, offset, Log2_64(granuleBytes)),
-                          .allowed = reaches(builder, access, offset),
-                          .record = builder.CreateAdd(stamp, builder.CreateZExt(details, builder.getInt64Ty())),
-                          .unitStart = clock_.unitStart(),
-                          .epochStart = clock_.epochStart(builder),
-                          .fenced = clock_.fenced(builder, fences),
-                          .subFenced = clock_.subFenced(builder, fences)});
+    return insertTouch(builder, {.access = number,
+                                 .cellCount = access.bytes / granuleBytes,
+                                 .writes = access.writes,
+                                 .atomic = access.atomic,
+                                 .cell = divide(builder, offset, Log2_64(granuleBytes)),
+                                 .allowed = reaches(builder, access, offset),
+                                 .record = builder.CreateAdd(stamp, builder.CreateZExt(details, builder.getInt64Ty())),
+                                 .unitStart = clock_.unitStart(),
+                                 .epochStart = clock_.epochStart(builder),
+                                 .fenced = clock_.fenced(builder, fences),
+                                 .subFenced = clock_.subFenced(builder, fences)});
   }
 
   Kernel& kernel_;

@@ -286,11 +286,11 @@ private:
 
 } // namespace
 
-void insertTouch(IRBuilderBase& builder, const Touch& touch) {
-  callMarker(builder, touchName,
-             {builder.getInt64(touch.access), builder.getInt64(touch.cellCount), builder.getInt1(touch.writes),
-              builder.getInt1(touch.atomic), touch.cell, touch.allowed, touch.record, touch.unitStart, touch.epochStart,
-              touch.fenced, touch.subFenced});
+Instruction* insertTouch(IRBuilderBase& builder, const Touch& touch) {
+  return callMarker(builder, touchName,
+                    {builder.getInt64(touch.access), builder.getInt64(touch.cellCount), builder.getInt1(touch.writes),
+                     builder.getInt1(touch.atomic), touch.cell, touch.allowed, touch.record, touch.unitStart,
+                     touch.epochStart, touch.fenced, touch.subFenced});
 }
 
 bool isTouch(const Instruction& instruction) {

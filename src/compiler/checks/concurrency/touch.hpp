@@ -19,7 +19,7 @@ struct Touch {
   llvm::Value* subFenced;
 };
 
-void insertTouch(llvm::IRBuilderBase& builder, const Touch& touch);
+llvm::Instruction* insertTouch(llvm::IRBuilderBase& builder, const Touch& touch);
 bool isTouch(const llvm::Instruction& instruction);
 
 /// Replaces each touch by the inline test:
