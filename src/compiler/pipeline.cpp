@@ -1,6 +1,7 @@
 // The steps from a kernel's bitcode to its machine code, in order.
 #include "compiler/pipeline.hpp"
 
+#include "compiler/analysis/flow_graph.hpp"
 #include "compiler/barriers/build_entry.hpp"
 #include "compiler/checks/access_modes.hpp"
 #include "compiler/checks/alignment.hpp"
@@ -17,6 +18,7 @@
 #include "compiler/checks/printf_formats.hpp"
 #include "compiler/checks/restrict.hpp"
 #include "compiler/checks/source_notes.hpp"
+#include "compiler/checks/sub_group_divergence.hpp"
 #include "compiler/checks/uninitialized/uninitialized.hpp"
 #include "compiler/inspect/inspection.hpp"
 #include "compiler/jit/legalize_masks.hpp"
@@ -33,14 +35,13 @@
 #include "compiler/prepare/place_variables.hpp"
 #include "compiler/prepare/root_addresses.hpp"
 #include "compiler/prepare/sink_loads.hpp"
-#include "compiler/prepare/steer_unrolling.hpp"
 #include "compiler/primitives.hpp"
 #include "compiler/trace.hpp"
-#include "compiler/vectorize/flow_graph.hpp"
 #include "compiler/vectorize/gang_choice.hpp"
 #include "compiler/vectorize/obstacles.hpp"
 #include "compiler/vectorize/own_loops.hpp"
 #include "compiler/vectorize/row_walks.hpp"
+#include "compiler/vectorize/steer_unrolling.hpp"
 #include "compiler/vectorize/vectorize.hpp"
 
 #include <fmt/core.h>
@@ -167,7 +168,10 @@ private:
   void instrument() {
     const bool bounds = kernel_.checks(Check::OutOfBounds);
     prepareConcurrencyChecks(kernel_);
-    bindLaunch(kernel_);
+    bindLaunch(kernel_, [&](CallInst& barrier) {
+      if (kernel_.checks(Check::BarrierDivergence))
+        requireWholeSubGroup(kernel_, barrier);
+    });
     expandVariableCopies(function());
     guardDivision(function());
     if (bounds) {

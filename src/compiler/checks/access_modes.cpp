@@ -1,8 +1,8 @@
 #include "compiler/checks/access_modes.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/memory_uses.hpp"
 #include "compiler/checks/operand_test.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 
 using namespace llvm;
 

@@ -1,10 +1,10 @@
 #include "compiler/checks/alignment.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/memory_objects.hpp"
 #include "compiler/checks/memory_uses.hpp"
 #include "compiler/checks/operand_test.hpp"
 #include "compiler/checks/source_notes.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>

@@ -1,8 +1,8 @@
 #include "compiler/checks/bounds.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/memory_objects.hpp"
 #include "compiler/checks/source_notes.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 #include <llvm/ADT/MapVector.h>

@@ -1,7 +1,7 @@
 #include "compiler/checks/pointer_arrays.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/memory_uses.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>

@@ -1,8 +1,8 @@
 #include "compiler/checks/restrict.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/memory_uses.hpp"
 #include "compiler/checks/operand_test.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 using namespace llvm;

@@ -1,9 +1,9 @@
 #include "compiler/inspect/item_trace.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/concurrency/frame.hpp"
 #include "compiler/checks/memory_objects.hpp"
 #include "compiler/checks/memory_uses.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>

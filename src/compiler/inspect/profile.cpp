@@ -1,11 +1,11 @@
 #include "compiler/inspect/profile.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/memory_objects.hpp"
 #include "compiler/checks/memory_uses.hpp"
 #include "compiler/inspect/markers.hpp"
 #include "compiler/inspect/plan.hpp"
 #include "compiler/library/signature.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 #include <llvm/IR/InstIterator.h>

@@ -2,7 +2,6 @@
 
 #include "builtins/group_scratch.h"
 #include "builtins/image_view.h"
-#include "compiler/checks/sub_group_divergence.hpp"
 #include "compiler/jit/target.hpp"
 #include "compiler/primitives.hpp"
 #include "support/volume.hpp"
@@ -154,7 +153,7 @@ void bindWorkItemFunctions(Kernel& kernel, IRBuilder<>& start) {
                [&](IRBuilder<>& builder, CallInst&) { return builder.getInt32(kernel.launch.dimensions); });
 }
 
-void bindGroupFunctions(Kernel& kernel) {
+void bindGroupFunctions(Kernel& kernel, function_ref<void(CallInst&)> beforeSubGroupBarrier) {
   const auto barrier = [&](IRBuilder<>& builder, CallInst& call) -> Value* {
     Value* site = builder.getInt32(0);
     Value* agreement = builder.getInt64(0);
@@ -172,8 +171,7 @@ void bindGroupFunctions(Kernel& kernel) {
   replaceCalls(kernel, "sub_group_size",
                [&](IRBuilder<>& builder, CallInst&) { return builder.getInt32(kernel.launch.subGroupSize); });
   replaceCalls(kernel, "sub_group_barrier", [&](IRBuilder<>& builder, CallInst& call) {
-    if (kernel.checks(Check::BarrierDivergence))
-      requireWholeSubGroup(kernel, call);
+    beforeSubGroupBarrier(call);
     return callPrimitive(builder, Primitive::SubGroupBarrier, builder.getVoidTy());
   });
   for (const auto& [name, primitive] : {std::pair{"sub_group_ballot", Primitive::Ballot},
@@ -283,7 +281,7 @@ bool usesSubGroups(const Kernel& kernel) {
                 [&](StringRef name) { return usedBuiltin(kernel, name) != nullptr; });
 }
 
-void bindLaunch(Kernel& kernel) {
+void bindLaunch(Kernel& kernel, function_ref<void(CallInst&)> beforeSubGroupBarrier) {
   chooseTiling(kernel);
   Function& original = *kernel.function;
   kernel.function = createBody(kernel, original);
@@ -300,7 +298,7 @@ void bindLaunch(Kernel& kernel) {
   original.eraseFromParent();
 
   bindWorkItemFunctions(kernel, start);
-  bindGroupFunctions(kernel);
+  bindGroupFunctions(kernel, beforeSubGroupBarrier);
   bindRuntimeCalls(kernel);
 }
 

@@ -11,8 +11,9 @@ namespace clarify::compiler {
 ///   after:   %l = call i32 @item(i32 0)                     ; with a local size of 64
 ///            %i = zext (add nuw nsw (mul nuw nsw %group0, 64), %l)
 ///
-/// Also chooses the kind of Tiling, since that decides what the ids are made of.
-void bindLaunch(Kernel& kernel);
+/// Also chooses the kind of Tiling, since that decides what the ids are made of. Each sub-group barrier is shown to
+/// `beforeSubGroupBarrier` while it still has its arguments.
+void bindLaunch(Kernel& kernel, llvm::function_ref<void(llvm::CallInst&)> beforeSubGroupBarrier);
 
 /// Makes constants of the image formats that the built-ins ask for. Runs once images are no longer kept in variables.
 void bindImageFormats(Kernel& kernel);

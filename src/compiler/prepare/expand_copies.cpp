@@ -1,6 +1,6 @@
 #include "compiler/prepare/expand_copies.hpp"
 
-#include "compiler/prepare/pointer_origins.hpp"
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 #include "compiler/type_parts.hpp"
 

@@ -1,8 +1,8 @@
 #include "compiler/prepare/place_variables.hpp"
 
 #include "builtins/image_view.h"
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/library/library.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/prepare/root_addresses.hpp"
 #include "compiler/primitives.hpp"
 

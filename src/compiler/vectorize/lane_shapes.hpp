@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compiler/analysis/flow_graph.hpp"
 #include "compiler/specialization.hpp"
-#include "compiler/vectorize/flow_graph.hpp"
 #include "compiler/vectorize/shape.hpp"
 
 #include <functional>

@@ -2,15 +2,10 @@
 
 #include "compiler/kernel_code.hpp"
 
-#include <llvm/ADT/SetVector.h>
-
 #include <optional>
 
 namespace llvm {
 class Function;
-class Instruction;
-class Loop;
-class Value;
 } // namespace llvm
 
 namespace clarify::compiler {
@@ -22,15 +17,5 @@ struct Obstacle {
 
 /// What keeps a kernel's work-items from running in lock-step, if anything does. Relies on variables being SSA values.
 std::optional<Obstacle> findObstacle(llvm::Function& function);
-
-using LoopSlice = llvm::SmallSetVector<llvm::Instruction*, 16>;
-/// The instructions of `loop` that `values` are computed from, or chosen by.
-LoopSlice sliceOf(const llvm::Loop& loop, llvm::ArrayRef<llvm::Value*> values);
-/// The same for the branches that leave it.
-LoopSlice exitSliceOf(const llvm::Loop& loop);
-
-/// An access that looks at one place again and again until another work-item changes it. An exchange that retries with
-/// what it saw needs no other work-item's help, and nor does a counter.
-llvm::Instruction* findWait(const llvm::Loop& loop);
 
 } // namespace clarify::compiler

@@ -1,8 +1,8 @@
 #include "compiler/checks/concurrency/async_copies.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/concurrency/frame.hpp"
 #include "compiler/marker_calls.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>

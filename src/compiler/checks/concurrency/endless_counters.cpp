@@ -1,9 +1,9 @@
 #include "compiler/checks/concurrency/endless_counters.hpp"
 
+#include "compiler/analysis/loop_slices.hpp"
 #include "compiler/checks/concurrency/frame.hpp"
 #include "compiler/checks/operand_test.hpp"
 #include "compiler/checks/source_notes.hpp"
-#include "compiler/vectorize/obstacles.hpp"
 
 #include <llvm/Analysis/InstSimplifyFolder.h>
 #include <llvm/Analysis/InstructionSimplify.h>

@@ -1,13 +1,13 @@
 #include "compiler/checks/concurrency/endless_loops.hpp"
 
+#include "compiler/analysis/loop_slices.hpp"
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/barrier_iterations.hpp"
 #include "compiler/checks/concurrency/frame.hpp"
 #include "compiler/checks/concurrency/shared_accesses.hpp"
 #include "compiler/checks/operand_test.hpp"
 #include "compiler/checks/source_notes.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
-#include "compiler/vectorize/obstacles.hpp"
 
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/LoopInfo.h>

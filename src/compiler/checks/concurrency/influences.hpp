@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/memory_objects.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 
 namespace clarify::compiler {
 

@@ -1,9 +1,9 @@
 #include "compiler/checks/concurrency/local_contests.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/concurrency/affine_access.hpp"
 #include "compiler/checks/concurrency/rehearsal.hpp"
 #include "compiler/device_limits.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 #include <llvm/ADT/MapVector.h>

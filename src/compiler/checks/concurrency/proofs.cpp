@@ -1,10 +1,10 @@
 #include "compiler/checks/concurrency/proofs.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/concurrency/affine_access.hpp"
 #include "compiler/checks/concurrency/conflict_sets.hpp"
 #include "compiler/checks/concurrency/local_contests.hpp"
 #include "compiler/checks/memory_objects.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>

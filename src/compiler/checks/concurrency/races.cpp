@@ -1,5 +1,6 @@
 #include "compiler/checks/concurrency/races.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/concurrency/frame.hpp"
 #include "compiler/checks/concurrency/influences.hpp"
 #include "compiler/checks/concurrency/proofs.hpp"
@@ -10,7 +11,6 @@
 #include "compiler/checks/concurrency/value_hash.hpp"
 #include "compiler/checks/concurrency/witnesses.hpp"
 #include "compiler/checks/memory_objects.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 #include <llvm/ADT/MapVector.h>

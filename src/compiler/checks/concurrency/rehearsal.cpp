@@ -1,6 +1,6 @@
 #include "compiler/checks/concurrency/rehearsal.hpp"
 
-#include "compiler/vectorize/flow_graph.hpp"
+#include "compiler/analysis/flow_graph.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>

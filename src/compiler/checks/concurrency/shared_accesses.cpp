@@ -1,7 +1,7 @@
 #include "compiler/checks/concurrency/shared_accesses.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/library/library.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>

@@ -1,6 +1,6 @@
 #include "compiler/checks/concurrency/steering.hpp"
 
-#include "compiler/prepare/pointer_origins.hpp"
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 #include <llvm/ADT/SetVector.h>

@@ -1,11 +1,11 @@
 #include "compiler/checks/concurrency/waits.hpp"
 
+#include "compiler/analysis/loop_slices.hpp"
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/concurrency/frame.hpp"
 #include "compiler/checks/concurrency/shared_accesses.hpp"
 #include "compiler/checks/concurrency/value_hash.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
-#include "compiler/vectorize/obstacles.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>

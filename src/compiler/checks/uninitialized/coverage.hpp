@@ -1,8 +1,8 @@
 #pragma once
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/memory_uses.hpp"
 #include "compiler/kernel.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>

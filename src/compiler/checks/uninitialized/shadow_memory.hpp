@@ -1,8 +1,8 @@
 #pragma once
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/uninitialized/origins.hpp"
 #include "compiler/checks/uninitialized/taint.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 
 namespace clarify::compiler {
 

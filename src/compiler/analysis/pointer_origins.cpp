@@ -1,4 +1,4 @@
-#include "compiler/prepare/pointer_origins.hpp"
+#include "compiler/analysis/pointer_origins.hpp"
 
 #include "compiler/primitives.hpp"
 

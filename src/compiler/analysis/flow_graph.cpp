@@ -1,4 +1,4 @@
-#include "compiler/vectorize/flow_graph.hpp"
+#include "compiler/analysis/flow_graph.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>

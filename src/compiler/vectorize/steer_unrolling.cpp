@@ -1,7 +1,7 @@
-#include "compiler/prepare/steer_unrolling.hpp"
+#include "compiler/vectorize/steer_unrolling.hpp"
 
+#include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/checks/concurrency/touch.hpp"
-#include "compiler/prepare/pointer_origins.hpp"
 #include "compiler/primitives.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
