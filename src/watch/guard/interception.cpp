@@ -227,6 +227,8 @@ bool finishClone(ucontext_t& context) {
   return true;
 }
 
+bool awaitsClones() { return unborn != 0; }
+
 void forgetClones() { unborn = 0; }
 
 bool onRollCall(const siginfo_t& information, ucontext_t& context) {

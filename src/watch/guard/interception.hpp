@@ -27,6 +27,8 @@ bool isEnrolled(const Thread& thread);
 void resumeAt(Thread& thread, ucontext_t& context);
 /// The first instruction after a `clone` has run, in either thread. False if this thread has not been in one.
 bool finishClone(ucontext_t& context);
+/// Whether a thread has been made that has yet to run.
+bool awaitsClones();
 void forgetClones();
 
 // Signal handlers, which take the lock. They return false for a signal that is not theirs.

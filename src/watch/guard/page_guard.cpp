@@ -19,6 +19,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
+#include <thread>
 #include <utility>
 
 namespace clarify::watch::guard {
@@ -29,6 +30,7 @@ using namespace std::chrono_literals;
 constexpr auto timeToEarnTrap = 250us;
 constexpr int reserveForFirstTimes = fullBalance * 2 / 3;
 constexpr int mappingsPerTrap = 8;
+constexpr int mostNapsForNewThread = 400;
 
 [[clang::no_destroy]] std::string knownObstacle;
 std::atomic<bool> raised = false;
@@ -209,6 +211,9 @@ Fate fateOf(RangeId id) {
 
 void raise() {
   raised = exclusively([] { return setUp(isIntercepting() && hasRanges()), isUp(); });
+  // All pages are open until a new thread has run, which a busy machine may put off while the program goes on.
+  for (int naps = 0; raised && naps < mostNapsForNewThread && exclusively(awaitsClones); ++naps)
+    std::this_thread::sleep_for(500us);
 }
 
 bool mayBeUp() { return raised.load(std::memory_order_relaxed); }

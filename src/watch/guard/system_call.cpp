@@ -65,7 +65,12 @@ Needs SystemCall::needs() const {
   case SYS_gettid:
   case SYS_sched_yield:
   case SYS_close:
-  case SYS_lseek: return {};
+  case SYS_lseek:
+  // An allocator makes these at any time. The ranges in the pages that they name have been ended.
+  case SYS_mmap:
+  case SYS_munmap:
+  case SYS_mprotect:
+  case SYS_madvise: return {};
   case SYS_write: return {{Pages::around(arguments[1], arguments[2])}};
   case SYS_futex:
     if (static_cast<int>(arguments[1]) == FUTEX_WAKE_PRIVATE)
