@@ -4,6 +4,15 @@ set(sanitized $<NOT:$<BOOL:$<TARGET_PROPERTY:UNSANITIZED>>>)
 add_compile_options("$<${sanitized}:-fsanitize=${CLARIFY_SANITIZE};-fno-sanitize-recover=all;-O0;-gline-tables-only>")
 add_link_options($<${sanitized}:-fsanitize=${CLARIFY_SANITIZE}>)
 
+# The pytest suites load our libraries into programs that are not instrumented, so they preload the runtime.
+if(CLARIFY_SANITIZE MATCHES address)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+                  OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(GET runtime PARENT_PATH folder)
+  add_link_options("$<${sanitized}:-shared-libsan;LINKER:-rpath,${folder}>")
+  file(CREATE_LINK ${runtime} ${PROJECT_BINARY_DIR}/sanitizer-runtime.so SYMBOLIC)
+endif()
+
 function(clarify_finish_sanitizers)
   set_target_properties(clarify-compiler clarify_compiler_objects clarify_embedded_files clarify-pack-built-ins
                         clarify_fmt clarify-preload PROPERTIES UNSANITIZED ON)

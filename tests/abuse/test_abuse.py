@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from support.command import CLARIFY, Workspace
+from support.command import CLARIFY, SANITIZER, Workspace
+from support.sanitizer import unsanitized
 
-CAPS = ["prlimit", f"--data={4 << 30}", "--cpu=60"]
+# AddressSanitizer maps terabytes.
+CAPS = ["prlimit", "--cpu=60", *([] if SANITIZER.exists() else [f"--data={4 << 30}"])]
 
 
 def storing(expression, before=""):
@@ -48,6 +50,7 @@ def test_it_is_refused_with_its_cause(workspace, launcher, name):
     assert cause in run.stderr and len(run.stderr) < 20_000, run.stderr[:20_000]
 
 
+@unsanitized("AddressSanitizer cannot start under a cap on memory")
 def test_an_allocation_past_the_cap_fails_as_a_call(workspace, launcher):
     (workspace.folder / "k.cl").write_text(storing("1"))
     run = workspace.clarify("prlimit", f"--data={400 << 20}", launcher, "k.cl", "1", str(512 << 20))

@@ -7,6 +7,7 @@ import stat
 import pytest
 
 from support.command import VENDORS
+from support.sanitizer import BRINGS_ITS_ALLOCATOR
 
 PLAIN = {"OCL_ICD_VENDORS": f"{VENDORS}/", "CLARIFY_CHECKS": "none"}
 
@@ -124,5 +125,6 @@ def test_exit_while_a_kernel_is_being_compiled(workspace, program, microseconds)
     assert output(workspace, program, "abandon", str(microseconds)) == ""
 
 
+@BRINGS_ITS_ALLOCATOR
 def test_leak_checker_finds_nothing_of_ours(workspace):
     assert output(workspace, workspace.compile_text(HOST, KERNEL, "-fsanitize=address")) == "7\n"

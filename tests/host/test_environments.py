@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.command import BUILD, fault_lines
+from support.sanitizer import BRINGS_ITS_ALLOCATOR, needing_the_heap_map
 
 HERE = Path(__file__).parent
 LWJGL = Path("/usr/share/java/lwjgl.jar")
@@ -46,7 +47,7 @@ def bindings_program(scenarios):
     return program
 
 
-@pytest.mark.parametrize("check", [*COMMONEST, "host-memory"])
+@pytest.mark.parametrize("check", needing_the_heap_map([*COMMONEST, "host-memory"], lambda check: "host-" in check))
 def test_a_fault_through_the_cpp_bindings_is_shown_at_the_users_line(scenarios, bindings_program, check):
     assert_pair(scenarios, HERE / "bindings_faults.cpp", check, bindings_program)
 
@@ -59,11 +60,13 @@ def test_without_debug_information_the_function_and_binary_are_named(scenarios):
 
 @pytest.mark.parametrize("name", ["plain", "eight_threads_share_a_queue", "writes_the_neighbours_to_a_file",
                                   "makes_system_calls_on_the_page", "threads_come_and_go"])
+@BRINGS_ITS_ALLOCATOR
 def test_under_address_sanitizer(scenarios, name):
     program = scenarios.program("guest", "-fsanitize=address")
     scenarios.clarify(program, name, *CORRECT[1:], env={"ASAN_OPTIONS": "detect_leaks=0"}).assert_clean()
 
 
+@BRINGS_ITS_ALLOCATOR
 def test_a_read_is_seen_under_address_sanitizer(scenarios):
     program = scenarios.program("transfer-in-flight", "-fsanitize=address")
     run = scenarios.clarify(program, "one_byte_of_the_target_is_read", "faulty", "heap", "16",
@@ -76,11 +79,13 @@ def test_a_crash_is_still_a_crash(scenarios):
     assert run.status == -signal.SIGSEGV
 
 
+@BRINGS_ITS_ALLOCATOR
 def test_leak_sanitizer_finds_nothing_of_ours(scenarios):
     program = scenarios.program("guest", "-fsanitize=address")
     scenarios.clarify(program, "releases_everything", *CORRECT[1:]).assert_clean()
 
 
+@BRINGS_ITS_ALLOCATOR
 def test_address_sanitizer_still_finds_its_own_faults(workspace):
     program = workspace.compile_text("#include <stdlib.h>\nint main(void) { return ((volatile char *)malloc(4))[4]; }",
                                      "", "-fsanitize=address")
@@ -88,7 +93,7 @@ def test_address_sanitizer_still_finds_its_own_faults(workspace):
     assert "heap-buffer-overflow" in stderr and "libclarify" not in stderr
 
 
-@pytest.mark.parametrize("how", ["linked", "preloaded"])
+@pytest.mark.parametrize("how", ["linked", pytest.param("preloaded", marks=BRINGS_ITS_ALLOCATOR)])
 def test_with_another_allocator(scenarios, how):
     allocator = HERE / "bump_allocator.c"
     if how == "linked":

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from support.sanitizer import needing_the_heap_map
+
 SMALL, LARGE = "16", str(1 << 18)
 EVERYWHERE = [(kind, size) for kind in ("heap", "stack", "static") for size in (SMALL, LARGE)]
 
@@ -37,6 +39,24 @@ ALL = [scenario for source in SOURCES for scenario in read_scenarios(source)]
 FAULTY = [scenario for scenario in ALL if scenario.has_fault]
 ONE_PER_CHECK = {s.check: s for s in reversed(FAULTY) if not s.needs_watchpoints}.values()
 
+# With another allocator, neither the ends of blocks nor their freeing are seen, and any touch by the C library may be
+# that allocator's.
+ON_THE_HEAP_MAP = {
+    "read_one_element_too_many", "write_from_the_middle", "rectangle_with_too_wide_a_pitch",
+    "image_read_into_too_few_rows", "image_made_from_too_few_rows", "lending_more_than_there_is",
+    "freed_before_the_transfer", "large_array_freed_before_the_transfer", "middle_of_a_freed_array",
+    "offset_in_bytes_added_to_a_typed_pointer", "copy_into_freed_svm", "freed_with_a_launch_pending",
+    "reallocated_while_lent", "source_freed", "target_freed", "copied_out_without_a_map"}
+
+
+def needs_the_heap_map(scenario):
+    is_on_heap = scenario.memory[0] == "heap"
+    return scenario.name == "saved_to_a_file_too_early" or (is_on_heap and scenario.name in ON_THE_HEAP_MAP)
+
+
+def frees_lent_memory(scenario):
+    return scenario.name == "freed_after_its_last_use_but_before_the_release"
+
 
 def assert_found(run, scenario):
     assert [finding["check"] for finding in run.faults] == [scenario.check], run.stderr
@@ -46,7 +66,7 @@ def assert_found(run, scenario):
     assert run.status != 2, "the scenario's own expectation failed: " + run.stderr
 
 
-@pytest.mark.parametrize("scenario", FAULTY, ids=str)
+@pytest.mark.parametrize("scenario", needing_the_heap_map(FAULTY, needs_the_heap_map), ids=str)
 def test_the_fault_is_found_at_its_lines(scenarios, scenario, request):
     if scenario.needs_watchpoints:
         request.getfixturevalue("watchpoints")
@@ -55,7 +75,7 @@ def test_the_fault_is_found_at_its_lines(scenarios, scenario, request):
     assert_found(run, scenario)
 
 
-@pytest.mark.parametrize("scenario", ALL, ids=str)
+@pytest.mark.parametrize("scenario", needing_the_heap_map(ALL, frees_lent_memory), ids=str)
 def test_the_correct_form_passes_in_silence(scenarios, scenario):
     run = scenarios.clarify(scenarios.program(scenario.check), scenario.name, "correct", *scenario.memory)
     run.assert_clean()
@@ -77,7 +97,7 @@ def test_an_array_on_the_stack_is_named(scenarios, compiler, optimisation):
     assert "runs 4 bytes past the end of local variable `small_stack`" in run.stderr
 
 
-@pytest.mark.parametrize("scenario", ONE_PER_CHECK, ids=str)
+@pytest.mark.parametrize("scenario", needing_the_heap_map(ONE_PER_CHECK, needs_the_heap_map), ids=str)
 def test_a_check_works_alone_and_can_be_turned_off(scenarios, scenario):
     command = [scenarios.program(scenario.check), scenario.name, "faulty", *scenario.memory]
     assert_found(scenarios.clarify("--checks", scenario.check, *command), scenario)

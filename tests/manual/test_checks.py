@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.command import CLARIFY, ROOT
+from support.sanitizer import needing_the_heap_map
 
 PAGE = (ROOT / "docs/checks.md").read_text()
 KERNEL_FRAME, HOST_KERNEL = re.findall(r"```c\n(.*?)```", PAGE, re.DOTALL)
@@ -23,7 +24,7 @@ def run_example(workspace, check, dropped):
     return workspace.clarify("--checks", f"+{check}", program)
 
 
-@pytest.mark.parametrize("check", EXAMPLES)
+@pytest.mark.parametrize("check", needing_the_heap_map(EXAMPLES, lambda check: check == "host-memory"))
 def test_the_fault_and_its_mend(workspace, check):
     faulty = run_example(workspace, check, "+")
     if not faulty.faults and "perf_event" in str(faulty.report):

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from support.command import BUILD, ROOT
+from support.sanitizer import NEEDS_THE_HEAP_MAP
 
 EXAMPLES = ROOT / "examples"
 TABLE = re.findall(r"^\| `(\S+)` \| `(\S+)` in the (\w+)", (EXAMPLES / "README.md").read_text(), re.MULTILINE)
@@ -32,7 +33,9 @@ def test_the_readme_shows_the_demo(workspace):
     assert f"```\n{workspace.clarify(build(workspace, 'argmin')).stderr}```" in (ROOT / "README.md").read_text()
 
 
-@pytest.mark.parametrize("compare, name, shown", RUNS, ids=[compare + name for compare, name, _ in RUNS])
+@pytest.mark.parametrize("compare, name, shown", [
+    pytest.param(compare, name, shown, id=compare + name, marks=NEEDS_THE_HEAP_MAP if name == "lent_memory" else ())
+    for compare, name, shown in RUNS])
 def test_the_walk_through(workspace, compare, name, shown):
     driver = {"OCL_ICD_VENDORS": f"{BUILD}/tests/faulty_driver/vendors/",
               "FAULTY_DRIVER_BUG": DRIVER_BUGS.get(name, "")}

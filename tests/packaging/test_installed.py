@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from support.command import BUILD, ROOT
+from support.sanitizer import unsanitized
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +30,7 @@ def test_it_diagnoses_its_own_example(workspace, tree, argmin):
     assert run.status == 66 and run.stderr.endswith("The fault is in the kernel.\n")
 
 
+@unsanitized("this build needs the sanitizer's runtime")
 def test_it_needs_neither_llvm_nor_the_build(workspace, tree):
     for binary in [tree / "bin/clarify", *(tree / "lib/clarify").glob("*clarify*")]:
         libraries = dict(re.findall(r"(lib[\w+]+)\S* => (.*) \(", workspace.execute("ldd", binary).stdout))

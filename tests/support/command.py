@@ -13,6 +13,7 @@ ROOT = SUPPORT.parents[1]
 BUILD = Path(os.environ.get("CLARIFY_TEST_BUILD", ROOT / "build"))
 CLARIFY = BUILD / "bin/clarify"
 VENDORS = BUILD / "lib/clarify/vendors"
+SANITIZER = BUILD / "sanitizer-runtime.so"  # only in a build of the preset `asan`
 
 Finding = dict[str, Any]
 
@@ -53,6 +54,8 @@ class Workspace:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.env = {**os.environ, "CLARIFY_CACHE_DIR": str(folder / "cache"), "XDG_CACHE_HOME": str(folder / "xdg")}
+        if SANITIZER.exists():
+            self.env["LD_PRELOAD"] = str(SANITIZER.resolve())
 
     def compile(self, source: Path, *flags: str, fixed: bool = False) -> Path:
         """Compiles a C program that may include case.h. Its kernels are in the .cl file of the same name."""
