@@ -15,6 +15,7 @@ namespace {
 
 namespace shadow = compiler::shadow;
 
+constexpr std::size_t fewIslands = 16;
 constexpr std::size_t mostIslands = 4096;
 constexpr int neverWritten = shadow::originBits;
 constexpr int unsetResult = shadow::originBits | shadow::storedBit | shadow::resultBit;
@@ -179,7 +180,11 @@ void BufferShadow::prepareLaunch(bool mayWrite) {
   const std::scoped_lock lock(mutex_);
   if (isNewOutput && untouched_ && !pages_)
     pages_.emplace(sizeBytes_, neverWritten);
+  // Without pages and with few islands, the gaps are either long or few, and take little memory from the start.
+  const bool isRagged = hasGaps() && (pages_ || islands_.size() > fewIslands);
   materialize();
+  if (!std::exchange(wasLaunched_, true) && !mayWrite && isRagged)
+    pages_->trim();
   untouched_ = untouched_ && !mayWrite;
 }
 
@@ -198,7 +203,6 @@ void BufferShadow::markUnwritten(std::size_t start, std::size_t end) {
   const std::scoped_lock lock(mutex_);
   if (abandoned_)
     return;
-  materialize();
   pages_->fill(start, end, neverWritten);
   filledBytes_ = std::min(filledBytes_, start);
   flag_ = 1;

@@ -45,6 +45,7 @@ public:
   static std::unique_ptr<BufferShadow> create(const std::byte* data, std::size_t sizeBytes, bool isFilled);
 
   void markWritten(const std::byte* start, std::size_t sizeBytes);
+  /// After prepareLaunch.
   void markUnwritten(std::size_t start, std::size_t end);
   void copy(const std::byte* to, BufferShadow& source, const std::byte* from, std::size_t sizeBytes);
   /// Reports the results among these bytes, which the host is given at `site`.
@@ -89,6 +90,7 @@ private:
   mutable std::mutex mutex_;
   std::optional<ShadowPages> pages_;
   std::uint64_t borrowers_ = 0; ///< How many may have kept a pointer into `pages_`.
+  bool wasLaunched_ = false;    ///< Until then, only the holder of `mutex_` writes to `pages_`.
   /// These first bytes are initialised. Without `pages_`, no others are but the islands.
   std::size_t filledBytes_;
   std::map<std::size_t, std::size_t> islands_; ///< The end of each, by its start.

@@ -11,6 +11,8 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <span>
+#include <utility>
 
 namespace clarify::runtime {
 namespace {
@@ -43,22 +45,25 @@ bool mapZeros(std::byte* start, std::size_t sizeBytes) {
               0) != MAP_FAILED;
 }
 
-/// The same for any other byte: one small file is mapped again and again, and a page is copied when it is written.
-bool mapRepeated(std::byte* start, std::size_t sizeBytes, int byte) {
-  const std::size_t pieceBytes = roundUp(ceilDivide(sizeBytes, mostPieces), pageBytes);
-  std::array<char, pageBytes> page{};
-  page.fill(static_cast<char>(byte));
+/// The same for a pattern of whole pages: one small file is mapped again and again, and a page is copied when it is
+/// written.
+bool mapRepeated(std::byte* start, std::size_t sizeBytes, std::span<const std::byte> pattern) {
+  const std::size_t pieceBytes = roundUp(ceilDivide(sizeBytes, mostPieces), pattern.size());
   const int file = memfd_create("clarify-shadow", MFD_CLOEXEC);
   if (file < 0)
     return false;
   bool succeeds = true;
-  for (std::size_t done = 0; succeeds && done < pieceBytes; done += pageBytes)
-    succeeds = write(file, page.data(), pageBytes) == pageBytes;
+  for (std::size_t done = 0; succeeds && done < pieceBytes; done += pattern.size())
+    succeeds = std::cmp_equal(write(file, pattern.data(), pattern.size()), pattern.size());
   for (std::size_t done = 0; succeeds && done < sizeBytes; done += pieceBytes)
     succeeds = mmap(start + done, std::min(pieceBytes, sizeBytes - done), PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_NORESERVE | MAP_FIXED, file, 0) != MAP_FAILED;
   close(file);
   return succeeds;
+}
+
+bool isUniform(const std::byte* bytes, std::size_t sizeBytes) {
+  return std::memcmp(bytes, bytes + 1, sizeBytes - 1) == 0;
 }
 
 void unmap(std::byte* mapping, std::size_t sizeBytes) { munmap(mapping, sizeBytes + Allocation::slackBytes); }
@@ -127,7 +132,9 @@ void ShadowPages::fill(std::size_t start, std::size_t end, int byte) {
     first = roundUp(start, pageBytes);
     last = end / pageBytes * pageBytes;
     isReusable_ = false;
-    if (!(byte == 0 ? mapZeros(data_ + first, last - first) : mapRepeated(data_ + first, last - first, byte)))
+    std::array<std::byte, pageBytes> page{};
+    page.fill(static_cast<std::byte>(byte));
+    if (!(byte == 0 ? mapZeros(data_ + first, last - first) : mapRepeated(data_ + first, last - first, page)))
       first = last;
   }
   std::memset(data_ + start, byte, first - start);
@@ -137,12 +144,14 @@ void ShadowPages::fill(std::size_t start, std::size_t end, int byte) {
 void ShadowPages::trim() {
   if (sizeBytes_ <= mostReusedBytes)
     return;
-  const auto isAll = [&](std::size_t page, std::byte byte) {
-    return data_[page] == byte && std::memcmp(data_ + page, data_ + page + 1, pageBytes - 1) == 0;
-  };
+  trimRuns();
+  foldPattern();
+}
+
+void ShadowPages::trimRuns() {
   for (std::size_t start = 0, end = 0; start + pageBytes <= sizeBytes_; start = std::max(end, start + pageBytes)) {
     const std::byte byte = data_[start];
-    for (end = start; end + pageBytes <= sizeBytes_ && isAll(end, byte);)
+    for (end = start; end + pageBytes <= sizeBytes_ && data_[end] == byte && isUniform(data_ + end, pageBytes);)
       end += pageBytes;
     if (end - start < sizeBytes_ / mostPieces)
       continue;
@@ -151,6 +160,29 @@ void ShadowPages::trim() {
     if (byte == std::byte{0})
       madvise(data_ + start, end - start, MADV_HUGEPAGE);
   }
+}
+
+/// Looks for the pattern some way in, since the first rows are often a border.
+void ShadowPages::foldPattern() {
+  constexpr std::size_t sampleBytes = 64 << 10;
+  const std::size_t sample = sizeBytes_ / 4 / pageBytes * pageBytes;
+  if (isUniform(data_ + sample, sampleBytes))
+    return;
+  std::size_t period = pageBytes;
+  const auto repeats = [&](std::size_t offset, std::size_t sizeBytes) {
+    return std::memcmp(data_ + offset, data_ + offset + period, sizeBytes) == 0;
+  };
+  while (!repeats(sample, sampleBytes))
+    if ((period += pageBytes) > sizeBytes_ / 8)
+      return;
+  std::size_t start = sample;
+  std::size_t end = sample + period;
+  while (start > 0 && repeats(start - pageBytes, pageBytes))
+    start -= pageBytes;
+  while (end + pageBytes <= sizeBytes_ && repeats(end - period, pageBytes))
+    end += pageBytes;
+  if (end - start >= std::max(2 * period, sizeBytes_ / 8))
+    mapRepeated(data_ + start, end - start, {data_ + start, period});
 }
 
 } // namespace clarify::runtime

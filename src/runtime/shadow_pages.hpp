@@ -20,10 +20,14 @@ public:
   std::byte* data() const { return data_; }
 
   void fill(std::size_t start, std::size_t end, int byte);
-  /// Gives back the memory of the long runs, if the shadow is large. Nothing else may use it meanwhile.
+  /// If the shadow is large, gives back the memory of its long runs, and of a pattern that repeats, such as the padding
+  /// of structs or rows. Nothing may write to it meanwhile.
   void trim();
 
 private:
+  void trimRuns();
+  void foldPattern();
+
   std::size_t sizeBytes_;
   std::byte* data_ = nullptr;
   bool isReusable_ = false;

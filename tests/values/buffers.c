@@ -54,6 +54,13 @@ static void fill(const char* way, cl_mem buffer, size_t size, void* zeros) {
   } else if (!strcmp(way, "odd-then-even")) {
     launch("scatter_odd", other, buffer, bytes);
     launch("copy_even", other, buffer, size);
+  } else if (!strcmp(way, "even")) {
+    launch("copy_even", other, buffer, size);
+  } else if (!strcmp(way, "rows")) {
+    size_t pitch = 7744, origin[3] = {0}, rows[3] = {pitch - 64, size / pitch, 1}, end = size / pitch * pitch;
+    CHECK(clEnqueueWriteBufferRect(env.queue, buffer, CL_TRUE, origin, origin, rows, pitch, 0, 0, 0, zeros, 0, NULL,
+                                   NULL));
+    CHECK(clEnqueueWriteBuffer(env.queue, buffer, CL_TRUE, end, size - end, zeros, 0, NULL, NULL));
   } else if (!strcmp(way, "output")) {
     /* The first leaves its shadow's pages to the second. */
     launch("copy", make_buffer(&env, CL_MEM_COPY_HOST_PTR, size, zeros), make_buffer(&env, 0, size, NULL), size);

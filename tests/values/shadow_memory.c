@@ -1,4 +1,4 @@
-/* usage: shadow_memory BYTES new|filled KERNEL...
+/* usage: shadow_memory BYTES new|filled|rows KERNEL...
  *
  * Launches the kernels on one input and one output, and prints the peak resident KiB during the last. */
 #include "case.h"
@@ -9,13 +9,23 @@ static void forget_peak(void) {
     exit(3);
 }
 
-static void print_peak(void) {
+static long read_kib(const char* path, const char* key) {
   char line[256];
-  FILE* file = fopen("/proc/self/status", "r");
-  for (long peak; fgets(line, sizeof line, file);)
-    if (sscanf(line, "VmHWM: %ld", &peak) == 1)
-      printf("%ld\n", peak);
+  long value = 0;
+  FILE* file = fopen(path, "r");
+  if (!file)
+    exit(3);
+  while (fgets(line, sizeof line, file))
+    if (!strncmp(line, key, strlen(key)))
+      value = atol(line + strlen(key));
   fclose(file);
+  return value;
+}
+
+/* A page that is mapped several times counts once. */
+static void print_peak(void) {
+  const long repeated = read_kib("/proc/self/status", "RssShmem:") - read_kib("/proc/self/smaps_rollup", "Pss_Shmem:");
+  printf("%ld\n", read_kib("/proc/self/status", "VmHWM:") - repeated);
 }
 
 int main(int argc, char** argv) {
@@ -26,6 +36,10 @@ int main(int argc, char** argv) {
   CHECK(clEnqueueFillBuffer(env.queue, in, &zero, sizeof zero, 0, size, 0, NULL, NULL));
   if (!strcmp(argv[2], "filled"))
     CHECK(clEnqueueFillBuffer(env.queue, out, &zero, sizeof zero, 0, size, 0, NULL, NULL));
+  if (!strcmp(argv[2], "rows")) {
+    const size_t pitch = 7744, origin[3] = {0}, rows[3] = {pitch - 64, size / pitch, 1};
+    CHECK(clEnqueueCopyBufferRect(env.queue, in, out, origin, origin, rows, pitch, 0, pitch, 0, 0, NULL, NULL));
+  }
   for (int i = 3; i < argc; ++i) {
     cl_kernel kernel = build_kernel(&env, argv[i], "");
     CHECK(clSetKernelArg(kernel, 0, sizeof in, &in));

@@ -31,7 +31,11 @@ KERNEL(copy_even) {
   if (ID % 2 == 0)
     out[ID] = in[ID];
 }
+KERNEL(copy_some) {
+  if (ID % 2 == 0 || ID * ID / 1000003 % 2)
+    out[ID] = in[ID];
+}
 KERNEL(read) {
-  if (ID < get_global_size(0) / 2 && out[ID & ~1])
+  if (ID < get_global_size(0) / 2 && ID % 1936 < 1920 && out[ID & ~1])
     printf("not zero\n");
 }

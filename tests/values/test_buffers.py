@@ -22,7 +22,7 @@ LARGE_WAYS = ["scatter", "scatter_bytes", "scatter_unset", "odd-then-even", "out
 
 @pytest.mark.parametrize(("way", "size"), [*((way, "1024") for way in WAYS),
                                            *((way, str(1 << 20)) for way in WAYS + LARGE_WAYS),
-                                           ("output", str(33 << 20)), ("odd-then-even", str(5 << 20))])
+                                           ("output", str(33 << 20)), ("odd-then-even", str(33 << 20))])
 def test_the_element_that_was_left_out_is_found(built, way, size):
     workspace, faulty, fixed = built
     run = workspace.clarify(faulty, way, size)
@@ -34,3 +34,10 @@ def test_the_element_that_was_left_out_is_found(built, way, size):
     assert places[0]["line"] in fault_lines(SOURCE.with_suffix(".cl"))
     assert "created" in [place["role"] for place in places]
     workspace.clarify(fixed, way, size).assert_clean()
+
+
+@pytest.mark.parametrize(("way", "gaps"), [("even", (33 << 20) // 8), ("rows", (33 << 20) // 7744 * 16)])
+def test_each_gap_of_a_pattern_is_found(built, way, gaps):
+    workspace, _, fixed = built
+    run = workspace.clarify(fixed, way, str(33 << 20))
+    assert [(finding["check"], finding["count"]) for finding in run.faults] == [("uninitialized", gaps)], run.stderr

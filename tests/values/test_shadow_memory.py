@@ -11,8 +11,9 @@ SIZE_BYTES = int(os.environ.get("SHADOW_MIB", "40")) << 20
 NOISE_BYTES = 20 << 20
 # The output's first state, the kernels, and the bytes for each int during the last of them.
 USES = [("filled update", 0), ("new copy", 4), ("filled scatter", 8), ("new scatter", 8), ("new sparse_scatter", 8),
-        ("filled stencil", 8), ("new copy read", 0), ("new copy_half read", 0)]
-DEARER_USES = [("new scatter_and_read", 12), ("filled random_readers", 16), ("new copy_even read", 4)]
+        ("filled stencil", 8), ("new copy read", 0), ("new copy_half read", 0), ("new copy_even read", 0),
+        ("rows read read", 0)]
+DEARER_USES = [("new scatter_and_read", 12), ("filled random_readers", 16), ("new copy_some read", 4)]
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +28,7 @@ def test_the_shadow_is_no_larger_than_the_manual_says(built, use, most):
     runs = [workspace.clarify(checks, program, str(SIZE_BYTES), *use.split())
             for checks in ("--checks=all", "--checks=none")]
     if runs[0].status == 3:
-        pytest.skip("the peak of resident memory cannot be reset here")
+        pytest.skip("the peak of resident memory cannot be measured here")
     runs[0].assert_clean()
     shadow_bytes = (int(runs[0].stdout) - int(runs[1].stdout)) * 1024
     count = SIZE_BYTES // 4

@@ -108,7 +108,7 @@ std::optional<std::uint32_t> ValueChecks::findRecordedStores(std::size_t argumen
 void ValueChecks::openShadows(const KernelVariant& variant, bool isOnlyPart) {
   for (std::size_t i = 0; kernel_ && i < launch_.arguments.size(); ++i) {
     const auto* memory = std::get_if<MemoryArgument>(&launch_.arguments[i]);
-    if (!memory || !memory->shadow || memory->shadow->isAbandoned())
+    if (!memory || !memory->shadow)
       continue;
     if (isNewOutput(i)) {
       newOutputs_.push_back({memory->shadow, isOnlyPart ? findRecordedStores(i, variant) : std::nullopt});
@@ -128,8 +128,7 @@ void ValueChecks::markUnreached(Shadow& races) {
 
 void ValueChecks::shrinkShadows() {
   for (const NewOutput& output : newOutputs_)
-    if (!output.records)
-      output.shadow->shrink();
+    output.shadow->shrink();
 }
 
 void ValueChecks::prepareMarks(std::uint32_t aliasClass, compiler::Specialization& facts) {
