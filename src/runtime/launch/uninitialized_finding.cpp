@@ -112,6 +112,9 @@ public:
           std::make_shared<UnsetStore>(source.origin, context_.kernel().name,
                                        context_.locate(site.place, "stored", "the uninitialised value is stored here"),
                                        context_.dispatch.launch.callSite, isResult);
+      // The next store may be of the same value, loaded again.
+      if (BufferShadow& shadow = *memory(failures.detail).shadow; !shadow.lastStore())
+        shadow.recordStore(store);
     }
     for (const auto& [parameter, store] : byParameter) {
       memory(parameter).shadow->recordStore(store);

@@ -210,6 +210,30 @@ kernel void member_of_a_stored_struct(global Tally* out) {
   out[ID] = tally; // FAULT: variable `tally`
 }
 
+kernel void reloaded_from_a_complete_buffer(global int* in, global int* out) {
+  int best OR(, = 0);
+  if (ID > 5)
+    best = ID;
+  in[ID] = best;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (in[ID ^ 1] > 9) // FAULT: a branch depends on uninitialised variable `best`
+    out[ID] = 1;
+}
+
+kernel void reloaded_at_once(global int* in, global int* out, int zero) {
+  int sum OR(, = 0);
+  in[ID] = sum + ID;
+  out[ID] = 2 * in[ID + zero]; // FAULT: variable `sum`
+}
+
+kernel void overwritten_before_it_is_reloaded(global int* in, global int* out, int zero) {
+  int spare;
+  in[ID] = spare;
+  in[ID + zero] = 1;
+  if (in[ID + 2 * zero])
+    out[ID] = 1;
+}
+
 // Last, since an error of the host's excuses all later launches from the same line.
 kernel void new_svm_block(global int* shared, global int* out) {
   if (ID < OR(63, 64))

@@ -131,6 +131,13 @@ bool ShadowMemory::isAlwaysStored(const Taint::Use& use) const {
 }
 
 Value* ShadowMemory::load(IRBuilder<>& builder, const Taint::Use& use, Type* type) {
+  const auto isAwaited = [&](const BufferStore& store) {
+    return !isAlwaysStored(*store.use) && any_of(use.objects, [&](const Taint::Object* object) {
+      return taint_.mayOverlap(*object, *store.use->objects.front());
+    });
+  };
+  if (any_of(unsettled_, isAwaited))
+    settleBefore(*use.instruction);
   Value* loaded = unchecked(builder.CreateAlignedLoad(type, addressOf(builder, use), alignmentOf(*use.instruction)));
   if (!use.reachesBuffer())
     return loaded;

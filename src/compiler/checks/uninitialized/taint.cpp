@@ -6,6 +6,8 @@
 #include "compiler/primitives.hpp"
 #include "support/volume.hpp"
 
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -26,6 +28,15 @@ std::optional<std::uint64_t> sizeOf(const Kernel& kernel, Value* root) {
   const Size3& items = kernel.launch.localSize;
   const std::uint64_t bytesPerItem = kernel.launch.parameters[*kernel.parameterIndex(root)].localBytesPerItem;
   return bytesPerItem > 0 ? std::optional(bytesPerItem * volume(items)) : std::nullopt;
+}
+
+bool mayFollow(const Instruction& later, const Instruction& earlier) {
+  if (later.getParent() == earlier.getParent() && earlier.comesBefore(&later))
+    return true;
+  SmallSetVector<const BasicBlock*, 16> blocks(from_range, successors(earlier.getParent()));
+  for (std::size_t i = 0; i < blocks.size() && !blocks.contains(later.getParent()); ++i)
+    blocks.insert_range(successors(blocks[i]));
+  return blocks.contains(later.getParent());
 }
 
 bool onlyMoves(const Instruction& instruction) {
@@ -52,6 +63,11 @@ Taint::Taint(Kernel& kernel) : kernel_(kernel) {
     for (llvm::Use& use : value->uses())
       propagate(use, of(value));
   }
+}
+
+bool Taint::mayOverlap(const Object& a, const Object& b) const {
+  return a.buffer && b.buffer &&
+         kernel_.launch.parameters[*a.buffer].aliasClass == kernel_.launch.parameters[*b.buffer].aliasClass;
 }
 
 Taint::Object* Taint::objectAt(Value* root) {
@@ -135,8 +151,7 @@ void Taint::dropUnfollowed() {
         if (use->writes)
           lose(*other);
     for (Object& other : objects_)
-      if (object->buffer && other.buffer &&
-          kernel_.launch.parameters[*object->buffer].aliasClass == kernel_.launch.parameters[*other.buffer].aliasClass)
+      if (mayOverlap(*object, other))
         lose(other);
   }
 }
@@ -190,8 +205,10 @@ void Taint::raiseRead(Use& use, Level level) {
 
 void Taint::raiseWrite(const Instruction& instruction, Level level) {
   const Use* write = writtenBy(instruction);
-  if (!write || write->reachesBuffer())
+  if (!write)
     return;
+  if (write->reachesBuffer())
+    return raiseReloads(*write);
   for (Object* object : write->objects) {
     if (object->stored >= level)
       continue;
@@ -199,6 +216,17 @@ void Taint::raiseWrite(const Instruction& instruction, Level level) {
     for (Use* use : object->uses)
       if (use->reads)
         raiseRead(*use, level);
+  }
+}
+
+/// A buffer that was complete may hold something uninitialised from this store on.
+void Taint::raiseReloads(const Use& write) {
+  for (const Object& object : objects_) {
+    if (none_of(write.objects, [&](const Object* each) { return mayOverlap(*each, object); }))
+      continue;
+    for (Use* use : object.uses)
+      if (!use->writes && use->read == Level::None && mayFollow(*use->instruction, *write.instruction))
+        raiseRead(*use, Level::Copied);
   }
 }
 

@@ -39,6 +39,8 @@ public:
   const Use* readBy(const llvm::Instruction& instruction) const { return reads_.lookup(&instruction); }
   const Use* writtenBy(const llvm::Instruction& instruction) const { return writes_.lookup(&instruction); }
   const std::deque<Object>& objects() const { return objects_; }
+  /// False unless both are buffers.
+  bool mayOverlap(const Object& a, const Object& b) const;
 
 private:
   void findObjects();
@@ -49,6 +51,7 @@ private:
   void raise(llvm::Value* value, Level level);
   void raiseRead(Use& use, Level level);
   void raiseWrite(const llvm::Instruction& instruction, Level level);
+  void raiseReloads(const Use& write);
   void propagate(llvm::Use& use, Level level);
   void requireShadow(Object& object);
 
