@@ -172,8 +172,8 @@ void ShadowPages::foldPattern() {
   const auto repeats = [&](std::size_t offset, std::size_t sizeBytes) {
     return std::memcmp(data_ + offset, data_ + offset + period, sizeBytes) == 0;
   };
-  while (!repeats(sample, sampleBytes))
-    if ((period += pageBytes) > sizeBytes_ / 8)
+  for (; !repeats(sample, sampleBytes); period += pageBytes)
+    if (period >= sizeBytes_ / 8)
       return;
   std::size_t start = sample;
   std::size_t end = sample + period;
