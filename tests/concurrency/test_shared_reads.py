@@ -8,8 +8,10 @@ import pytest
 WIDTH, HEIGHT = 24, 10
 # Each is the same in Python and in OpenCL C.
 PLACES = ["y * n + 5", "3 * n + x", "77", "y * n", "x", "n + 1"]
-READERS = ["1", "1", "x < n - 4", "y <= 3", "x > 4", "y >= 3", "x == 7", "x == 0", "x - 2 < n", "n - x < 9", "x % 3 == 2"]
-WRITERS = ["x == 5", "x == 0", "y == 3", "y == 0", "y * n + x == 77", "x * y == 1", "x + y == 0", "x > 5", "y > 3", "x > 21"]
+READERS = ["1", "1", "x < n - 4", "y <= 3", "x > 4", "y >= 3", "x == 7", "x == 0", "x - 2 < n", "n - x < 9",
+           "x % 3 == 2"]
+WRITERS = ["x == 5", "x == 0", "y == 3", "y == 0", "y * n + x == 77", "x * y == 1", "x + y == 0", "x > 5", "y > 3",
+           "x > 21"]
 IDS = ["int x = get_global_id(0), y = get_global_id(1);",
        "int x = get_group_id(0) * get_local_size(0) + get_local_id(0), y = get_global_id(1);"]
 
