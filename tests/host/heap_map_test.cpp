@@ -79,6 +79,17 @@ TEST_F(PreloadedHeap, FollowsABlockThatShrinksOrCannotGrow) {
   release(Program, start);
 }
 
+TEST_F(PreloadedHeap, NamesTheLastOfTheFreedBlocksAroundAnAddress) {
+  std::uintptr_t start = allocate(Program, 1000);
+  std::uintptr_t inside = start + 512;
+  // Older blocks, wherever the table puts them.
+  for (std::uintptr_t former = start + 16; former <= inside; former += 16)
+    map.historyOf(former) = {.start = former, .sizeBytes = 600, .freedStart = former, .freedAtCycle = 1};
+  release(Program, start);
+  EXPECT_EQ(map.lastFreedAround(inside).start, start);
+  EXPECT_FALSE(map.lastFreedAround(1).wasFreedAround(1));
+}
+
 TEST_F(PreloadedHeap, BelievesNoRecordThatTwoThreadsHaveTorn) {
   std::uintptr_t start = allocate(Program, 100);
   map.historyOf(start).sizeBytes = 104;

@@ -141,14 +141,9 @@ bool isVacant(std::uint64_t address) {
 std::optional<Block> freedBlockAt(std::uint64_t address, bool maySearch) {
   if (!isTracked())
     return std::nullopt;
-  auto holdsIt = [&](const HeapMap::History& block) {
-    return block.freedStart == block.start && address - block.start < block.sizeBytes;
-  };
-  const HeapMap::History* found = &map()->historyOf(address);
-  if (!holdsIt(*found) && maySearch && map()->markOf(address) != nullptr)
-    found = std::ranges::find_if(map()->history, holdsIt);
-  HeapMap::History history = found != map()->history.end() ? *found : HeapMap::History{};
-  if (!holdsIt(history) ||
+  const HeapMap::History history =
+      maySearch && map()->markOf(address) != nullptr ? map()->lastFreedAround(address) : map()->historyOf(address);
+  if (!history.wasFreedAround(address) ||
       (history.sizeBytes >= smallBlockBytes && address >= addressOf(sbrk(0)) && exists({address, 1})))
     return std::nullopt;
   if (isInProgramsBlock(address))

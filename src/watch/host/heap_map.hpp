@@ -27,6 +27,9 @@ struct HeapMap {
     std::uintptr_t allocatedBy; ///< A return address.
     std::uintptr_t freedStart;  ///< Not a flag, so that a record torn by two threads accuses no block.
     std::uintptr_t freedBy;
+    std::uint64_t freedAtCycle; ///< By the processor's clock, since threads would contend for a counter.
+
+    bool wasFreedAround(std::uintptr_t address) const { return freedStart == start && address - start < sizeBytes; }
   };
 
   /// Null where no block has ever been.
@@ -49,6 +52,15 @@ struct HeapMap {
     const std::uint8_t* last = markOf(lastByte);
     return first != nullptr && (*first & (starts | own)) == starts && last != nullptr &&
            (*last & lastBytes) == lastByte % granuleBytes + 1;
+  }
+
+  /// Many blocks may have held the address in turn. Slow.
+  History lastFreedAround(std::uintptr_t address) const {
+    History last{};
+    for (const History& record : history)
+      if (record.wasFreedAround(address) && record.freedAtCycle >= last.freedAtCycle)
+        last = record;
+    return last;
   }
 
   bool isOwn(std::uintptr_t instruction) const { return instruction - ownCodeStart < ownCodeBytes; }

@@ -128,7 +128,8 @@ void leave(void* block, std::size_t sizeBytes, const void* caller) {
   *map.markOf(start + sizeBytes - 1) = 0;
   HeapMap::History& history = map.historyOf(start);
   if (!map.isOwn(addressOf(caller)))
-    history = {start, sizeBytes, history.start == start ? history.allocatedBy : 0, start, addressOf(caller)};
+    history = {start, sizeBytes,         history.start == start ? history.allocatedBy : 0,
+               start, addressOf(caller), __builtin_readcyclecounter()};
   else if (history.start == start && history.freedStart != start)
     history = {}; // Another library allocated it for Clarify, and the record would go on calling it live.
 }
