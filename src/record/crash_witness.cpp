@@ -8,12 +8,14 @@
 
 #include <atomic>
 #include <csignal>
+#include <utility>
 
 namespace clarify::record::crash_witness {
 namespace {
 
 void (*listener)() = nullptr;
 std::atomic<pthread_t> commandThread;
+struct sigaction displacedFromAbort; ///< It has one turn, since it may pass the signal back.
 
 bool isInExecutable(std::uintptr_t instruction) {
   dl_find_object object{};
@@ -30,7 +32,9 @@ bool runsExecutable() {
 }
 
 void onCrash(int signal, siginfo_t* information, void*) {
-  std::signal(signal, SIG_DFL);
+  const struct sigaction none{};
+  const struct sigaction next = signal == SIGABRT ? std::exchange(displacedFromAbort, none) : none;
+  sigaction(signal, &next, nullptr);
   const bool wasSent = information->si_code <= 0;
   if ((wasSent && information->si_pid != getpid()) || (pthread_self() != commandThread && runsExecutable()))
     listener();
@@ -39,18 +43,31 @@ void onCrash(int signal, siginfo_t* information, void*) {
     std::raise(signal);
 }
 
+void claim(int signal) {
+  struct sigaction ours{};
+  ours.sa_sigaction = onCrash;
+  ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigaction(signal, &ours, nullptr);
+}
+
 } // namespace
 
 void install(void (*onOthersCrash)()) {
   listener = onOthersCrash;
-  struct sigaction ours{};
-  ours.sa_sigaction = onCrash;
-  ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGFPE})
     if (struct sigaction former{}; sigaction(signal, nullptr, &former) == 0 && former.sa_handler == SIG_DFL)
-      sigaction(signal, &ours, nullptr);
+      claim(signal);
 }
 
-void noteCommandThread() { commandThread = pthread_self(); }
+// A handler that is installed over ours sees a fault come again, to us. After `abort` nothing does, and the LLVM in a
+// driver has such a handler.
+void noteCommandThread() {
+  commandThread = pthread_self();
+  struct sigaction current{};
+  if (sigaction(SIGABRT, nullptr, &current) == 0 && current.sa_sigaction != onCrash && current.sa_handler != SIG_IGN) {
+    displacedFromAbort = current;
+    claim(SIGABRT);
+  }
+}
 
 } // namespace clarify::record::crash_witness

@@ -137,11 +137,13 @@ def test_a_crash_of_the_driver_names_the_launch(workspace, launches, recorded):
 
 
 @pytest.mark.parametrize("how, number", [("fault", signal.SIGSEGV), ("guarded", signal.SIGSEGV),
-                                         ("abort", signal.SIGABRT)])
+                                         ("abort", signal.SIGABRT), ("handled abort", signal.SIGABRT)])
 def test_a_crash_of_another_thread_is_not_the_drivers(workspace, launches, how, number):
-    driver = {**faulty_driver("hang", over=OCLGRIND), "FAULTY_DRIVER_MARK": "crash-now", "CRASH": how}
+    driver = {**faulty_driver("hang", over=OCLGRIND, kernel="advance"), "FAULTY_DRIVER_MARK": "crash-now",
+              "CRASH": how}
     run = workspace.clarify("compare", launches, "beside_a_crashing_thread", env=driver)
     assert (run.status, run.faults) == (-number, []), run.stderr
+    assert run.stderr.count("the handler ran") == (how == "handled abort")
     assert run.report["not_checked"] == ["kernel `advance`: its process ended while the driver was running it"]
 
 

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -218,16 +219,20 @@ static int then_wait(void) {
 static void* crash_when_told(void* how) {
   while (access("crash-now", F_OK) != 0)
     usleep(1000);
-  if (strcmp(how, "abort") == 0)
+  if (strstr(how, "abort"))
     abort();
   return memset((void*)8, 0, strlen(how) * 100);
 }
+
+static void on_abort(int signal) { fputs("the handler ran\n", stderr); }
 
 /* The read leaves the page guard in charge of SIGSEGV. */
 static int beside_a_crashing_thread(void) {
   pthread_t thread;
   if (strcmp(getenv("CRASH"), "guarded") == 0)
     CHECK(clEnqueueReadBuffer(env.queue, buffer, CL_FALSE, 0, sizeof data, data, 0, NULL, NULL));
+  if (strstr(getenv("CRASH"), "handled"))
+    signal(SIGABRT, on_abort);
   pthread_create(&thread, NULL, crash_when_told, getenv("CRASH"));
   return thrice();
 }
