@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support.command import Workspace
+from support.sanitizer import unsanitized
 
 SIZE_BYTES = int(os.environ.get("SHADOW_MIB", "40")) << 20
 NOISE_BYTES = 20 << 20
@@ -23,6 +24,7 @@ def built(tmp_path_factory):
 
 
 @pytest.mark.parametrize(("use", "most"), USES + (DEARER_USES if "SHADOW_MIB" in os.environ else []))
+@unsanitized("the memory that AddressSanitizer holds would be measured too")
 def test_the_shadow_is_no_larger_than_the_manual_says(built, use, most):
     workspace, program = built
     runs = [workspace.clarify(checks, program, str(SIZE_BYTES), *use.split())
