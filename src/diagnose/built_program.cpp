@@ -81,15 +81,19 @@ compiler::MathPermissions permissionsOf(const capture::Program& program, const d
 bool takesFlagForNumber(const std::string& text) {
   bool hasFlag = false;
   bool hasPurpose = false;
-  for (const Token& token : text.find("CLK_") != std::string::npos ? tokenize(text) : Tokens{}) {
+  const Tokens tokens = text.find("CLK_") != std::string::npos ? tokenize(text) : Tokens{};
+  const auto compares = [&](std::size_t index) {
+    return index < tokens.size() && tokens[index].isAnyOf({"==", "!=", "case"});
+  };
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const Token& token = tokens[i];
     if (token == ";") {
       if (hasFlag && !hasPurpose)
         return true;
       hasFlag = hasPurpose = false;
     }
-    hasFlag |= token.isWord() && token.text.starts_with("CLK_");
-    hasPurpose |= token.isAnyOf({"==", "!=", "case"}) ||
-                  std::ranges::any_of(std::array{"sampler", "barrier", "fence", "image"},
+    hasFlag |= token.isWord() && token.text.starts_with("CLK_") && !compares(i - 1) && !compares(i + 1);
+    hasPurpose |= std::ranges::any_of(std::array{"sampler", "barrier", "fence", "image"},
                                       [&](const char* part) { return token.text.find(part) != std::string::npos; });
   }
   return false;

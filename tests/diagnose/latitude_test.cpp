@@ -88,6 +88,7 @@ const Case cases[] = {
     {"PrivateAlignment", Kind::NotChecked, "int", "int a[2]; r = (size_t)a & 31", "r = 3"},
     {"CompilersMacro", Kind::NotChecked, "int", "r = FP_ILOGBNAN", "r = ~FP_ILOGBNAN"},
     {"FileName", Kind::NotChecked, "int", "r = sizeof(__FILE__)", "r = 999"},
+    {"ValueOfAChosenFlag", Kind::NotChecked, "int", "r = get_global_id(0) == 0 ? CLK_ADDRESS_CLAMP : 1", "r = 999"},
     {"ValueOfAFlag", Kind::NotChecked, "int", "r = CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR", "r = 999"},
     {"Addresses", Kind::NotChecked, "long", "r = (long)xs", "r = 1"},
 
