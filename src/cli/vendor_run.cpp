@@ -127,7 +127,7 @@ void VendorRun::showProgress() {
 
 int VendorRun::runProgram(const std::vector<std::string>& arguments, const std::function<void()>& abandon) {
   int status = cli::runProgram(arguments, run_.signals(), [&] { showProgress(); });
-  board_->signal = WIFSIGNALED(status) && !board_->crashedElsewhere ? WTERMSIG(status) : 0;
+  board_->signal = WIFSIGNALED(status) && board_->crashedElsewhere == 0 ? WTERMSIG(status) : 0;
   if (const record::Activity* wait = longestWait(); wait != nullptr && wait->phase == Phase::Driver)
     board_->stalledSeconds = secondsIn(*wait);
   for (const record::Activity& activity : board_->activities)

@@ -59,9 +59,16 @@ void install(void (*onOthersCrash)()) {
       claim(signal);
 }
 
+void endCommand() {
+  struct sigaction current{};
+  const struct sigaction displaced = std::exchange(displacedFromAbort, {});
+  if (displaced.sa_handler != SIG_DFL && sigaction(SIGABRT, nullptr, &current) == 0 && current.sa_sigaction == onCrash)
+    sigaction(SIGABRT, &displaced, nullptr);
+}
+
 // A handler that is installed over ours sees a fault come again, to us. After `abort` nothing does, and the LLVM in a
 // driver has such a handler.
-void noteCommandThread() {
+void beginCommand() {
   commandThread = pthread_self();
   struct sigaction current{};
   if (sigaction(SIGABRT, nullptr, &current) == 0 && current.sa_sigaction != onCrash && current.sa_handler != SIG_IGN) {

@@ -11,6 +11,8 @@ namespace clarify::record::crash_witness {
 void install(void (*onOthersCrash)());
 
 /// This thread is about to give the driver a command.
-void noteCommandThread();
+void beginCommand();
+/// Gives the program back its handler of SIGABRT.
+void endCommand();
 
 } // namespace clarify::record::crash_witness

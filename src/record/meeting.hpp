@@ -36,7 +36,8 @@ struct Board {
   std::atomic<std::uint32_t> processes;
   std::atomic<std::uint64_t> commands;
   std::array<Activity, 64> activities; ///< By process number, wrapping around.
-  std::atomic<bool> crashedElsewhere;  ///< A process has crashed, and not in the command that it waited for.
+  /// A process that has crashed, and not in the command that it waited for. 0 again once another process goes on.
+  std::atomic<std::int32_t> crashedElsewhere;
 
   /// For the judges: the next two are set, since the program has ended.
   std::atomic<bool> hasEnded;

@@ -158,7 +158,9 @@ capture::Answer awaitAnswer() {
 void enter(Activity::Phase phase, std::string_view what) {
   if (!stream)
     return;
-  crash_witness::noteCommandThread();
+  phase == Activity::Phase::Program ? crash_witness::endCommand() : crash_witness::beginCommand();
+  if (const std::int32_t crashed = stream->board->crashedElsewhere; crashed != 0 && crashed != getpid())
+    stream->board->crashedElsewhere = 0;
   Activity& activity = stream->board->activities[stream->number % stream->board->activities.size()];
   activity.what[what.copy(activity.what.data(), activity.what.size() - 1)] = 0;
   activity.sinceNanoseconds = nowNanoseconds();
@@ -172,7 +174,7 @@ void countCommand() {
 
 void noteCrashElsewhere() {
   if (stream)
-    stream->board->crashedElsewhere = true;
+    stream->board->crashedElsewhere = getpid();
 }
 
 } // namespace clarify::record::session

@@ -56,6 +56,7 @@ std::unique_ptr<BufferShadow> BufferShadow::create(const std::byte* data, std::s
 
 void BufferShadow::materialize() {
   ++borrowers_;
+  ++version_;
   if (pages_)
     return;
   pages_.emplace(sizeBytes_);
@@ -76,7 +77,7 @@ void BufferShadow::clear() {
 }
 
 void BufferShadow::markWritten(const std::byte* start, std::size_t sizeBytes) {
-  if (!hasGaps())
+  if (!noteWrite())
     return;
   const std::scoped_lock lock(mutex_);
   untouched_ = false;
@@ -199,13 +200,16 @@ void BufferShadow::shrink() {
   clear();
 }
 
-void BufferShadow::markUnwritten(std::size_t start, std::size_t end) {
+void BufferShadow::markUnwritten(std::size_t start, std::size_t end, std::uint64_t version) {
   const std::scoped_lock lock(mutex_);
   if (abandoned_)
     return;
+  // First, so that a markWritten which this does not see waits for the lock.
+  flag_ = 1;
+  if (version_ != version)
+    return;
   pages_->fill(start, end, neverWritten);
   filledBytes_ = std::min(filledBytes_, start);
-  flag_ = 1;
 }
 
 void BufferShadow::recordStore(std::shared_ptr<const UnsetStore> store) {

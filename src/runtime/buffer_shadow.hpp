@@ -44,9 +44,16 @@ public:
   /// Null unless the check is on.
   static std::unique_ptr<BufferShadow> create(const std::byte* data, std::size_t sizeBytes, bool isFilled);
 
+  /// A command writes some of the buffer. False if there is no need to say what, with markWritten.
+  bool noteWrite() {
+    ++version_;
+    return hasGaps();
+  }
   void markWritten(const std::byte* start, std::size_t sizeBytes);
-  /// After prepareLaunch.
-  void markUnwritten(std::size_t start, std::size_t end);
+  /// Grows with each command that may write the buffer.
+  std::uint64_t version() const { return version_; }
+  /// After prepareLaunch. Does nothing if another command has come since `version`, which may have written the bytes.
+  void markUnwritten(std::size_t start, std::size_t end, std::uint64_t version);
   void copy(const std::byte* to, BufferShadow& source, const std::byte* from, std::size_t sizeBytes);
   /// Reports the results among these bytes, which the host is given at `site`.
   void checkReadBack(const std::byte* start, std::size_t sizeBytes, report::CallSite site);
@@ -94,6 +101,7 @@ private:
   /// These first bytes are initialised. Without `pages_`, no others are but the islands.
   std::size_t filledBytes_;
   std::map<std::size_t, std::size_t> islands_; ///< The end of each, by its start.
+  std::atomic<std::uint64_t> version_ = 0;
   std::atomic<std::uint32_t> flag_;
   std::atomic<bool> abandoned_ = false;
   std::atomic<bool> untouched_;

@@ -75,7 +75,7 @@ void followCopy(const Placement& to, const Placement& from, const Size3& extent)
   if (to.shadow && from.shadow && from.shadow->hasGaps())
     visitRuns(to, from, extent,
               [&](const Piece& run) { to.shadow->copy(run.in(to), *from.shadow, run.in(from), run.sizeBytes); });
-  else if (to.shadow && to.shadow->hasGaps())
+  else if (to.shadow && to.shadow->noteWrite())
     visitRuns(to, to, extent, [&](const Piece& run) { to.shadow->markWritten(run.in(to), run.sizeBytes); });
 }
 

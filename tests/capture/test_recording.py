@@ -152,6 +152,11 @@ def test_a_write_out_of_bounds_is_withheld_though_it_is_reported_with_a_read(wor
     assert (run.status, [finding["message"].split()[0] for finding in run.faults]) == (66, ["read"]), run.stderr
 
 
+def test_a_handler_that_the_program_has_removed_does_not_run(workspace, launches):
+    run = workspace.clarify("compare", launches, "with_a_handler_for_a_while", env=ON_OCLGRIND)
+    assert "ended by signal 6" in run.stderr and "the handler ran" not in run.stderr
+
+
 def test_a_replay_knows_what_the_recording_left_out(workspace, launches):
     workspace.clarify("record", "--kernel", "other", launches, "thrice", env=ON_OCLGRIND)
     run = workspace.clarify("replay", "run.clcap")

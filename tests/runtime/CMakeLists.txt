@@ -1,1 +1,2 @@
-clarify_add_gtest(runtime_tests SOURCES cache_folder_test.cpp allocation_test.cpp gang_contest_test.cpp worker_pool_test.cpp LIBRARIES clarify_runtime)
+clarify_add_gtest(runtime_tests SOURCES allocation_test.cpp buffer_shadow_test.cpp cache_folder_test.cpp
+                  gang_contest_test.cpp worker_pool_test.cpp LIBRARIES clarify_runtime)

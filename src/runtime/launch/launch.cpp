@@ -31,8 +31,11 @@ Launch withoutShadows(Launch launch, const compiler::KernelInfo& kernel) {
   return launch;
 }
 
-bool hasFailed(const compiler::KernelCode& code, const Faults& faults, compiler::Site::Kind kind) {
-  return std::ranges::any_of(faults.tests, [&](const auto& test) { return code.sites[test.first].kind == kind; });
+bool hasMisalignedStore(const compiler::KernelCode& code, const Faults& faults) {
+  return std::ranges::any_of(faults.tests, [&](const auto& test) {
+    const compiler::Site& site = code.sites[test.first];
+    return site.kind == compiler::Site::Kind::Misaligned && site.writes;
+  });
 }
 
 /// The code for a launch, and those who want to hear how it went.
@@ -139,7 +142,7 @@ void Executable::State::run(const Launch& launch, bool isChecked) {
       choice.learn(launch.range, nowNanoseconds() - start, !faulted && (!monitor || monitor->sawNothing()));
 
     // A misaligned store writes other bytes than its records say.
-    if (monitor && !hasFailed(variant.code, faults, compiler::Site::Kind::Misaligned))
+    if (monitor && !hasMisalignedStore(variant.code, faults))
       values.markUnreached(monitor->shadow());
     if (inspector)
       inspector->finish(dispatch);

@@ -63,6 +63,15 @@ template <class T> void addCopy(const Tally& tally, const std::byte* copy, Span 
 
 OwnTallies::OwnTallies(const Dispatch& dispatch, std::span<const compiler::LaunchFrame> shared, float shareNanoseconds)
     : shared_(shared) {
+  try {
+    makeCopies(dispatch, shareNanoseconds);
+  } catch (const std::bad_alloc&) {
+    copies_.clear();
+    frame_.clear();
+  }
+}
+
+void OwnTallies::makeCopies(const Dispatch& dispatch, float shareNanoseconds) {
   for (const Tally& tally : dispatch.variant.code.tallies) {
     const Span buffer = memoryOf(dispatch.launch.arguments[tally.parameter]);
     const std::uint64_t sizeBytes = buffer.end - buffer.begin;
@@ -72,7 +81,7 @@ OwnTallies::OwnTallies(const Dispatch& dispatch, std::span<const compiler::Launc
     const std::size_t words = ceilDivide(sizeBytes, sizeof(std::uint64_t)) + 2 * slackWords;
     copies_.push_back({tally, buffer, std::vector(words, identityOf(tally))});
     if (frame_.empty())
-      frame_.assign(shared.begin(), shared.end());
+      frame_.assign(shared_.begin(), shared_.end());
     std::byte* slot = reinterpret_cast<std::byte*>(frame_.data()) + dispatch.variant.argumentOffsets[tally.parameter];
     reinterpret_cast<compiler::PointerSlot*>(slot)->tally = &copies_.back().words[slackWords];
   }

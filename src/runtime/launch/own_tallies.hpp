@@ -7,7 +7,7 @@ namespace clarify::runtime {
 /// One thread's copies of a dispatch's tallies, of those that are small enough to repay making them.
 class OwnTallies {
 public:
-  /// `shareNanoseconds` is how long the thread is expected to run. Throws std::bad_alloc.
+  /// `shareNanoseconds` is how long the thread is expected to run. Without the memory for copies it makes none.
   OwnTallies(const Dispatch& dispatch, std::span<const compiler::LaunchFrame> shared, float shareNanoseconds);
 
   /// The frame and arguments that the thread is to run with.
@@ -21,6 +21,8 @@ private:
     Span buffer;
     std::vector<std::uint64_t> words;
   };
+
+  void makeCopies(const Dispatch& dispatch, float shareNanoseconds);
 
   std::span<const compiler::LaunchFrame> shared_;
   std::vector<compiler::LaunchFrame> frame_;

@@ -110,20 +110,22 @@ void ValueChecks::openShadows(const KernelVariant& variant, bool isOnlyPart) {
     const auto* memory = std::get_if<MemoryArgument>(&launch_.arguments[i]);
     if (!memory || !memory->shadow)
       continue;
-    if (isNewOutput(i)) {
-      newOutputs_.push_back({memory->shadow, isOnlyPart ? findRecordedStores(i, variant) : std::nullopt});
-      if (newOutputs_.back().records)
-        memory->shadow->markWritten(memory->base, memory->sizeBytes);
-    }
+    const bool isNew = isNewOutput(i);
+    const auto records = isNew && isOnlyPart ? findRecordedStores(i, variant) : std::nullopt;
+    if (records)
+      memory->shadow->markWritten(memory->base, memory->sizeBytes);
     memory->shadow->prepareLaunch(mayWrite(kernel_->parameters[i]));
+    if (isNew)
+      newOutputs_.push_back({memory->shadow, records, memory->shadow->version()});
   }
 }
 
 void ValueChecks::markUnreached(Shadow& races) {
   for (const NewOutput& output : newOutputs_)
     if (output.records)
-      races.takeUnreached(*output.records, output.shadow->sizeBytes(),
-                          [&](std::uint64_t start, std::uint64_t end) { output.shadow->markUnwritten(start, end); });
+      races.takeUnreached(*output.records, output.shadow->sizeBytes(), [&](std::uint64_t start, std::uint64_t end) {
+        output.shadow->markUnwritten(start, end, output.version);
+      });
 }
 
 void ValueChecks::shrinkShadows() {

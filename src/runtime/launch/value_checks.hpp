@@ -37,10 +37,11 @@ private:
     void operator()(void* block) const { std::free(block); }
   };
 
-  /// A whole, large buffer that this launch is the first to write. So no other command may use it meanwhile.
+  /// A whole, large buffer that this launch is the first to write.
   struct NewOutput {
     BufferShadow* shadow;
     std::optional<std::uint32_t> records; ///< See findRecordedStores.
+    std::uint64_t version = 0;            ///< The shadow's, as the kernel starts.
   };
 
   bool isNewOutput(std::size_t argument) const;

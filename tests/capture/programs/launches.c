@@ -237,6 +237,15 @@ static int beside_a_crashing_thread(void) {
   return thrice();
 }
 
+static int with_a_handler_for_a_while(void) {
+  struct sigaction own = {.sa_handler = on_abort}, former;
+  sigaction(SIGABRT, &own, &former);
+  thrice();
+  sigaction(SIGABRT, &former, NULL);
+  thrice();
+  abort();
+}
+
 static int copying_out_of_bounds(void) {
   build("kernel void advance(global int* d) {\n  int x = d[get_global_id(0) + 1];\n"
         "  d[get_global_id(0) + 1] = x;\n}\n",
@@ -271,6 +280,7 @@ static const struct {
             WAY(overtaking),
             WAY(with_macro_of_the_language),
             WAY(beside_a_crashing_thread),
+            WAY(with_a_handler_for_a_while),
             WAY(copying_out_of_bounds),
             WAY(with_ignored_fault)};
 
