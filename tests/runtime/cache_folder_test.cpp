@@ -4,6 +4,7 @@
 
 #include <fstream>
 #include <thread>
+#include <tuple>
 
 namespace clarify::runtime {
 namespace {
@@ -28,7 +29,7 @@ protected:
 TEST_F(Cache, StaysWithinItsBytesAndKeepsWhatIsInUse) {
   constexpr std::uint64_t limit = CacheFolder::shards * 3500;
   CacheFolder cache = *CacheFolder::open(path, {.bytes = limit});
-  cache.store("favourite", "value");
+  EXPECT_FALSE(cache.store("favourite", "value"));
   fs::path favourite = files()[0];
   std::ofstream(favourite.parent_path() / "notes.txt") << "the user's";
   for (int i = 0; i < 600; ++i) {
@@ -37,7 +38,7 @@ TEST_F(Cache, StaysWithinItsBytesAndKeepsWhatIsInUse) {
       for (const fs::path& file : files())
         fs::last_write_time(file, fs::last_write_time(file) - std::chrono::seconds(1));
     ASSERT_EQ(cache.load("favourite"), "value");
-    cache.store(std::to_string(i), std::string(1000, 'x'));
+    EXPECT_FALSE(cache.store(std::to_string(i), std::string(1000, 'x')));
   }
   std::uint64_t bytes = 0;
   for (const fs::path& file : files())
@@ -50,15 +51,15 @@ TEST_F(Cache, StaysWithinItsBytesAndKeepsWhatIsInUse) {
 TEST_F(Cache, StaysWithinItsCount) {
   CacheFolder cache = *CacheFolder::open(path, {.entries = CacheFolder::shards});
   for (int i = 0; i < 300; ++i)
-    cache.store(std::to_string(i), "");
+    EXPECT_FALSE(cache.store(std::to_string(i), ""));
   EXPECT_LE(files().size(), CacheFolder::shards);
 }
 
 TEST_F(Cache, EntryUnderAnotherKeysNameIsAMiss) {
   CacheFolder cache = *CacheFolder::open(path, {});
-  cache.store("a", "1");
+  EXPECT_FALSE(cache.store("a", "1"));
   fs::path first = files()[0];
-  cache.store("b", "2");
+  EXPECT_FALSE(cache.store("b", "2"));
   fs::rename(files()[0] == first ? files()[1] : files()[0], first);
   EXPECT_EQ(cache.load("a"), std::nullopt);
 }
@@ -75,7 +76,7 @@ TEST_F(Cache, ConcurrentWritersLeaveOneWholeEntry) {
     writers.emplace_back([this, letter] {
       CacheFolder cache = *CacheFolder::open(path, {});
       for (int i = 0; i < 30; ++i) {
-        cache.store("key", std::string(1000 * letter, letter));
+        std::ignore = cache.store("key", std::string(1000 * letter, letter));
         std::string value = cache.load("key").value_or("missing");
         EXPECT_TRUE(value == std::string(1000 * value[0], value[0]));
       }
